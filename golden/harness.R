@@ -1,7 +1,8 @@
 # Shared by the scripts in this folder, which run from the project's root.
 
 # purereg sorts factor levels as R does in an English locale.
-stopifnot(nzchar(Sys.setlocale("LC_COLLATE", "en_US.UTF-8")))
+if (capabilities("ICU")) icuSetCollate(locale = "en_US")
+stopifnot(identical(sort(c("B", "a", "A", "b")), c("a", "A", "b", "B")))
 
 # Store what R computed as golden/values/<name>.json.
 # `values` must all be compared by a test; `given` holds the inputs, such as a formula.
