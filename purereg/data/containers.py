@@ -1,0 +1,181 @@
+"""How does one column get out of a list, pandas, polars or pyarrow, with none imported?
+
+Each library is recognised by the module of the column's type, and asked for a numpy array
+through its own methods. What comes out is a Factor if the column declared its levels, and
+otherwise an array of numbers (NaN if missing), dates (NaT), or text or logicals (None).
+
+>>> unwrap([1, None, 3], "x")
+array([ 1., nan,  3.])
+"""
+
+import datetime
+import numbers
+from collections.abc import Iterable, Mapping, Set
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from purereg.data.factors import Factor, as_factor, is_missing, spell, with_levels
+from purereg.errors import PureregError
+
+EXACT_INTEGERS = 2**53  # past this, two identifiers could round to the same float
+
+
+def unwrap(values: Any, name: str) -> NDArray[Any] | Factor:
+    """A column as a plain array, perhaps a view of the caller's, or as a Factor."""
+    if type(values) is not np.ndarray:
+        values = _LIBRARIES.get(library(values), _from_python)(values)
+        if isinstance(values, Factor):
+            return values
+    if values.ndim == 0:
+        raise PureregError(f"`{name}` must hold one value for each row, as a list or an array does")
+    if values.dtype.kind == "O":
+        return _from_objects(values, name)
+    if values.dtype.kind == "S":
+        return np.strings.decode(values, "utf-8", "backslashreplace")
+    return values
+
+
+def library(container: Any) -> str:
+    """The package that defines a container's type, or the type that it extends."""
+    packages = (kind.__module__.partition(".")[0] for kind in type(container).__mro__)
+    return next((package for package in packages if package in _LIBRARIES), "")
+
+
+def _from_python(values: Any) -> NDArray[Any] | Factor:
+    if isinstance(values, Factor):
+        return values
+    if isinstance(values, np.ma.MaskedArray):
+        return _blank(values.data, np.ma.getmaskarray(values))
+    if hasattr(values, "__array__"):
+        return np.asarray(values)
+    if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
+        return np.array(None)
+    # Left to itself, numpy would turn ["a", nan] into two words.
+    return np.fromiter(values, dtype=object)
+
+
+def _from_pandas(values: Any) -> NDArray[Any] | Factor:
+    if values.ndim == 2 or isinstance(values.dtype, np.dtype):
+        return np.asarray(values)
+    array = getattr(values, "array", values)
+    if hasattr(array.dtype, "pyarrow_dtype"):
+        return _from_pyarrow(array.__arrow_array__())
+    if array.dtype.name == "category":
+        return _declared(array.codes, array.categories, array.ordered)
+    if array.dtype.name.startswith("period"):
+        return np.asarray(array.to_timestamp())
+    if hasattr(array.dtype, "tz"):
+        return np.asarray(array.tz_convert(None))
+    if hasattr(array.dtype, "numpy_dtype") and array.dtype.kind in "biuf":
+        return _blank(array.to_numpy(array.dtype.numpy_dtype, na_value=0), array.isna())
+    return np.asarray(array, dtype=object)
+
+
+def _from_polars(values: Any) -> NDArray[Any] | Factor:
+    dtype = getattr(values, "dtype", None)  # a whole frame has none, and is a matrix
+    kind = type(dtype).__name__
+    if kind == "Enum":
+        codes = values.to_physical().cast(int).fill_null(-1)
+        return _declared(codes.to_numpy(), values.dtype.categories, False)
+    if kind == "Categorical":  # it declares no order, so it sorts as text does
+        return as_factor(values.cast(str).to_numpy())
+    if kind == "Decimal":
+        return values.cast(float).to_numpy()
+    if kind.startswith(("Int", "UInt")):
+        return _blank(values.fill_null(0).to_numpy(), values.is_null().to_numpy())
+    return values.to_numpy()
+
+
+def _from_pyarrow(values: Any) -> NDArray[Any] | Factor:
+    kind = str(getattr(values, "type", None))  # a whole table has none, and is a matrix
+    if kind.startswith("dictionary"):
+        if hasattr(values, "chunks"):  # each chunk may have a dictionary of its own
+            values = values.unify_dictionaries().combine_chunks()
+        codes = values.indices.cast("int64").fill_null(-1)
+        return _declared(np.asarray(codes), values.dictionary, values.type.ordered)
+    if kind.startswith(("int", "uint")) and values.null_count:
+        return _blank(np.asarray(values.fill_null(0)), np.asarray(values.is_null()))
+    return np.asarray(values)
+
+
+_LIBRARIES = {"pandas": _from_pandas, "polars": _from_polars, "pyarrow": _from_pyarrow}
+
+
+def _declared(codes: NDArray[Any], categories: Any, ordered: bool) -> Factor:
+    """A categorical column, with its levels in the order that it declared."""
+    levels = np.asarray(unwrap(categories, "levels"))
+    known = np.array([not is_missing(level) for level in levels], dtype=bool)
+    places = np.append(np.where(known, np.cumsum(known) - 1, -1), -1)
+    return with_levels(places[codes], spell(levels[known]), bool(ordered))
+
+
+def _blank(values: NDArray[Any], missing: NDArray[np.bool_]) -> NDArray[Any]:
+    """The values with the missing ones marked, in a type that can mark them."""
+    if not missing.any():
+        return values
+    kind = values.dtype.kind
+    if kind in "Mm":
+        return np.where(missing, np.array("NaT", values.dtype), values)
+    if kind == "f" or (kind in "iu" and np.abs(values).max() < EXACT_INTEGERS):
+        return np.where(missing, np.nan, values)
+    return np.where(missing, np.array(None), values)
+
+
+def _from_objects(values: NDArray[Any], name: str) -> NDArray[Any]:
+    """Python objects as an array of the one kind that they all are, if there is one."""
+    cells = values.ravel().tolist()
+    kinds = set(map(type, cells))
+    if kinds <= {str, type(None)} and str in kinds:
+        return values
+    if kinds <= {float, type(None)}:
+        return values.astype(float)
+    if kinds & {list, tuple, np.ndarray} and values.ndim == 1:
+        return _from_rows(cells, name)
+
+    missing = np.zeros(len(cells), dtype=bool)
+    if not kinds <= {int, bool}:
+        missing = np.fromiter(map(is_missing, cells), bool, len(cells))
+        kinds = set(map(type, values.ravel()[~missing]))
+    missing = missing.reshape(values.shape)
+    values = np.where(missing, np.array(None), values)
+
+    def all_are(*bases: type) -> bool:
+        return all(issubclass(kind, bases) for kind in kinds)
+
+    if kinds and all_are(bool, np.bool_):
+        return values if missing.any() else values.astype(bool)
+    if kinds and all_are(datetime.date, np.datetime64):
+        return _from_dates(values)
+    if all_are(numbers.Number, np.bool_) and not kinds & {complex, np.complex128, np.timedelta64}:
+        try:
+            floats = values.astype(float)
+        except OverflowError:
+            raise PureregError(f"`{name}` holds a number too large to compute with") from None
+        if not kinds or not all_are(numbers.Integral):
+            return floats
+        if (np.abs(floats) >= EXACT_INTEGERS).any():
+            return values
+        return floats if missing.any() else floats.astype(np.int64)
+    return values
+
+
+def _from_rows(rows: list[Any], name: str) -> NDArray[Any]:
+    """A matrix from its rows; a row that is None is missing in every column."""
+    widths = {len(row) if np.iterable(row) else None for row in rows if row is not None}
+    width = widths.pop()
+    if widths or width is None:
+        return np.fromiter(rows, dtype=object)  # no matrix: an error if a model uses it
+    filled = [[None] * width if row is None else row for row in rows]
+    cells = np.fromiter((cell for row in filled for cell in row), dtype=object)
+    return _from_objects(cells, name).reshape(len(rows), -1)
+
+
+def _from_dates(values: NDArray[Any]) -> NDArray[Any]:
+    """Dates and times, those with a time zone as the instant in UTC."""
+    naive = [
+        (cell - cell.utcoffset()).replace(tzinfo=None) if getattr(cell, "tzinfo", None) else cell
+        for cell in values.flat
+    ]
+    return np.array(naive, dtype="datetime64").reshape(values.shape)

@@ -1,0 +1,107 @@
+"""Which group is each row in?
+
+A factor numbers its groups, the levels, and stores one code a row. Their order matters:
+the first level is the baseline that the coefficients of the others are measured from.
+
+>>> f = as_factor(np.array(["b", "a", None, "B"]))
+>>> f.levels, f.codes.tolist()
+(('a', 'b', 'B'), [1, 0, -1, 2])
+"""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from purereg.arrays import Ints
+from purereg.data.spelling import collation_key, format_dates, format_number
+from purereg.errors import PureregError
+
+Cell = TypeVar("Cell", bound=Hashable)
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """A column of groups: row i is in `levels[codes[i]]`, or is missing if its code is -1."""
+
+    codes: Ints
+    levels: tuple[str, ...]
+    ordered: bool = False
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, rows: Any) -> "Factor":
+        """Some of the rows, with all of the levels."""
+        return replace(self, codes=self.codes[rows])
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        """Each row's level as text, and None where it is missing."""
+        return np.array([*self.levels, None], dtype=dtype or object)[self.codes]
+
+
+def as_factor(values: Factor | NDArray[Any]) -> Factor:
+    """Group equal text, numbers, logicals or dates, with the levels sorted as in R."""
+    if isinstance(values, Factor):
+        return values
+    values = np.asarray(values)
+    if values.ndim != 1:
+        raise PureregError("a matrix cannot be a factor")
+    if values.dtype.kind in "biufM":
+        distinct = np.unique(values)
+        distinct = distinct[distinct == distinct]  # NaN sorts last, so its code is past the end
+        return with_levels(np.searchsorted(distinct, values), spell(distinct))
+
+    cells, codes = encode(values.tolist())
+    known = [i for i, cell in enumerate(cells) if not is_missing(cell)]
+    if any(isinstance(cells[i], str) for i in known):
+        known.sort(key=lambda i: collation_key(spell_cell(cells[i])))
+    else:
+        known.sort(key=cells.__getitem__)
+    ranks = np.full(len(cells), -1, dtype=np.intp)
+    ranks[known] = np.arange(len(known))
+    return with_levels(ranks[codes], [spell_cell(cells[i]) for i in known])
+
+
+def with_levels(codes: Ints, names: Sequence[str], ordered: bool = False) -> Factor:
+    """A factor in which equal names are one level, as 0.1 + 0.2 and 0.3 are in R.
+
+    A code of -1, or one past the last name, is missing.
+    """
+    levels, merged = encode(names)
+    return Factor(np.append(merged, -1)[codes], tuple(levels), ordered)
+
+
+def encode(cells: Sequence[Cell]) -> tuple[list[Cell], Ints]:
+    """The distinct cells in order of appearance, and each cell's place among them."""
+    places = {cell: i for i, cell in enumerate(dict.fromkeys(cells))}
+    return list(places), np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
+
+
+def is_missing(cell: Any) -> bool:
+    """Whether one value is None, NaN, NaT, masked or pandas' NA."""
+    return cell is None or type(cell).__name__ in ("NAType", "MaskedConstant") or cell != cell
+
+
+def spell(values: NDArray[Any]) -> list[str]:
+    """Each value as it appears in the name of a level or a row."""
+    if values.dtype.kind == "M":
+        return format_dates(values)
+    if values.dtype.kind == "f" and values.dtype.itemsize < 8:
+        values = values.astype(str).astype(float)  # 0.1, not 0.100000001490116
+    return list(map(spell_cell, values.tolist()))
+
+
+def spell_cell(cell: Any) -> str:
+    """One value as it appears in the name of a level or a row."""
+    if isinstance(cell, str):
+        return str.__str__(cell)
+    if isinstance(cell, tuple):  # a row of a pandas MultiIndex
+        return ".".join(map(spell_cell, cell))
+    if is_missing(cell):
+        return "NA"
+    if isinstance(cell, bool | np.bool_):
+        return str(cell).upper()
+    return format_number(cell) if isinstance(cell, float) else str(cell)

@@ -1,0 +1,55 @@
+"""What is each row called?
+
+Diagnostics name rows, but of a million rows they name a handful. So labels are kept in the
+form they came in, a range if they are only row numbers, and spelled when asked for.
+
+>>> RowLabels().take(np.array([0, 9])).tolist()
+['1', '10']
+"""
+
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from purereg.arrays import Ints
+from purereg.data.containers import library, unwrap
+from purereg.data.factors import spell
+
+
+@dataclass(frozen=True, eq=False)
+class RowLabels:
+    """A snapshot of the data's row labels; by default the rows are numbered from 1."""
+
+    values: range | NDArray[Any] = range(1, sys.maxsize)
+
+    @classmethod
+    def of(cls, labels: Any) -> "RowLabels":
+        """Copy a sequence of labels, or a pandas index."""
+        if isinstance(labels, RowLabels):
+            return labels
+        if library(labels) == "pandas":
+            if hasattr(labels, "step"):
+                return cls(range(labels.start, labels.stop, labels.step))
+            if hasattr(labels, "levels"):  # a MultiIndex, whose tuples are not a matrix's rows
+                return cls(np.array(spell(labels.to_numpy())))
+        elif isinstance(labels, list | tuple) and set(map(type, labels)) == {str}:
+            return cls(np.array(labels, dtype=object))
+        return cls(np.array(unwrap(labels, "labels")))
+
+    def subset(self, rows: Ints) -> "RowLabels":
+        """The labels of the rows at these 0-based positions, still unspelled."""
+        if isinstance(self.values, range):
+            return RowLabels(self.values.start + self.values.step * np.asarray(rows, np.int64))
+        return RowLabels(self.values[rows])
+
+    def take(self, rows: Ints) -> NDArray[np.str_]:
+        """The labels of the rows at these 0-based positions, as text."""
+        return np.array(spell(np.asarray(self.subset(rows).values)), dtype=str)
+
+    def describe(self, row: int) -> str:
+        """A row as a message names it: `row 3`, or `row 3 (Caldwell)`."""
+        label = self.take(np.array([row]))[0]
+        return f"row {row + 1}" if label == str(row + 1) else f"row {row + 1} (labelled {label})"

@@ -1,0 +1,90 @@
+"""How does a model get its columns, whatever kind of table they are in?
+
+A Source converts a column only when a formula names it, so the others, however untidy,
+cost nothing and never block a fit.
+
+>>> source = Source({"y": [1, None], "g": ["a", "b"], "notes": [[], {}]})
+>>> source.column("y"), source.column("g").levels
+(array([ 1., nan]), ('a', 'b'))
+"""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from purereg.data.columns import Column, to_column
+from purereg.data.containers import library, unwrap
+from purereg.data.factors import Factor, as_factor
+from purereg.data.labels import RowLabels
+from purereg.data.spelling import suggest
+from purereg.data.table import Table
+from purereg.errors import PureregError
+
+
+class Source:
+    """The columns of a Table, mapping, structured array, or pandas, polars or pyarrow table."""
+
+    def __init__(self, data: Any) -> None:
+        self._data = data
+        self._columns = data._columns if isinstance(data, Table) else data
+        self._keys = _keys(self._columns)
+        self._first: tuple[str, int] | None = None  # the first column used, and its length
+        self.names: tuple[str, ...] = tuple(map(str, self._keys))
+
+    def column(self, name: str) -> Column:
+        """A column as numbers, logicals, a factor or dates."""
+        return to_column(self._stored(name), name)
+
+    def factor(self, name: str) -> Factor:
+        """A column as groups, whatever its cells look like."""
+        return as_factor(self._stored(name))
+
+    @property
+    def n_rows(self) -> int:
+        """The number of rows. A mapping has as many as the first column that was used."""
+        if self._first is not None:
+            return self._first[1]
+        if not isinstance(self._data, Mapping):
+            return len(self._data)
+        return next((len(v) for v in self._data.values() if hasattr(v, "__len__")), 0)
+
+    @cached_property
+    def labels(self) -> RowLabels:
+        """The rows' own labels: a pandas index always counts, so `df.loc` finds a named row."""
+        if isinstance(self._data, Table):
+            return self._data._labels
+        return RowLabels.of(self._data.index) if library(self._data) == "pandas" else RowLabels()
+
+    def _stored(self, name: str) -> Any:
+        if name not in self.names:
+            raise PureregError(f"there is no column `{name}`; {suggest(name, self.names)}")
+        if self.names.count(name) > 1:
+            raise PureregError(f"more than one column is named `{name}`; rename one of them")
+        values = self._columns[self._keys[self.names.index(name)]]
+        if not isinstance(self._data, Table):
+            values = unwrap(values, name)
+        self._first = first, length = self._first or (name, len(values))
+        if len(values) != length:
+            raise PureregError(
+                f"column `{name}` has {len(values)} rows, but `{first}` has {length}"
+            )
+        return values
+
+
+def _keys(data: Any) -> list[Any]:
+    """The keys of a table's columns, which in pandas and mappings need not be text."""
+    if isinstance(data, Mapping):
+        return list(data)
+    if getattr(getattr(data, "dtype", None), "names", None) and data.ndim == 1:
+        return list(data.dtype.names)
+    if hasattr(data, "collect"):
+        raise PureregError("data is a lazy frame; pass data.collect()")
+    if hasattr(data, "column_names"):
+        return list(data.column_names)
+    if hasattr(data, "columns"):
+        return list(data.columns)
+    advice = "for a file, use read_csv(path)" if isinstance(data, str) else 'try {"y": y, "X": X}'
+    raise PureregError(
+        "data must be a Table, a mapping of columns, a structured array, or a pandas, polars or "
+        f"pyarrow table, not {type(data).__name__}; {advice}"
+    )
