@@ -1,0 +1,221 @@
+"""What is the design matrix of a formula, for this data and for any other?
+
+A Design is everything needed to answer again: the terms, how each factor is coded, and
+what the expressions remember. It holds none of the rows.
+
+>>> from purereg.formula import model_frame
+>>> data = {"y": [1, 2, 4, 8], "x": [1, 2, 3, 4], "f": ["a", "b", "a", "b"]}
+>>> design = model_frame("y ~ x * f", data).design
+>>> design.names
+('(Intercept)', 'x', 'fb', 'x:fb')
+>>> design.matrix({"x": [5], "f": ["b"]})
+(array([[1., 5., 1., 5.]]), None)
+"""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from purereg.arrays import Bools, Floats, Ints
+from purereg.data import Factor, Logical, Source
+from purereg.errors import PureregError, quiet
+from purereg.formula.coding import Part, column_names, fill, needs_contrasts, part
+from purereg.formula.expressions import evaluate_variable
+from purereg.formula.limits import MAX_DEGREE
+from purereg.formula.nodes import Node
+from purereg.formula.scope import Scope, check_size
+from purereg.formula.terms import Formula
+from purereg.formula.values import missing, surely_finite, to_factor, to_numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """The columns that a formula stands for.
+
+    formula         the text, as given
+    response        the left-hand side, as R spells it
+    names           R's names for the columns
+    intercept       whether the first column is the intercept
+    terms           R's labels for the terms; each can be pasted into a formula
+    term_variables  the variables of each term
+    numeric_terms   the terms that are one numeric variable of one column
+    assign          for each column: 0 for the intercept, k for terms[k - 1]
+    offsets         the text of each offset(...)
+    """
+
+    formula: str
+    names: tuple[str, ...]
+    _expanded: Formula = field(repr=False)
+    _parts: Sequence[Sequence[Part]] = field(repr=False)
+    _levels: Mapping[str, tuple[str, ...]] = field(repr=False)
+    _memory: Mapping[Hashable, Any] = field(repr=False)
+
+    @quiet
+    def matrix(self, new: Any) -> tuple[Floats, Floats | None]:
+        """The design matrix and the offset (or None) for new data, coded as in the fit.
+
+        A row with a missing value is NaN. Inf, a new level, a column of another type and
+        a column that is absent are errors.
+        """
+        scope = Scope(new if isinstance(new, Source) else Source(new), self._memory)
+        values = evaluate_variables(self._expanded, scope)
+        offset = evaluate_offset(self._expanded, scope)
+        n = scope.source.n_rows
+        check_size(n, len(self.names), self._expanded.response, "this many rows")
+        incomplete = np.zeros(n, dtype=bool)
+        for name, value in values.items():
+            node = self._expanded.variables[name]
+            if isinstance(value, Factor):
+                values[name] = scope.with_levels(value, node, self._levels[name], False)
+            if not surely_finite(value):
+                scope.refuse_infinite(value, node)
+                incomplete |= missing(value)
+        if offset is not None:
+            scope.refuse_infinite(offset, offset_node(self._expanded))
+            incomplete |= np.isnan(offset)
+        X = self._build(values, np.arange(n), scope, ~incomplete)
+        X[incomplete] = np.nan
+        return X, None if offset is None else np.where(incomplete, np.nan, offset)
+
+    def _build(
+        self,
+        values: Mapping[str, Floats | Factor],
+        rows: Ints,
+        scope: Scope,
+        complete: Bools | bool = True,
+    ) -> Floats:
+        """The matrix, from the variables' values in these rows of the data."""
+        X = np.empty((len(rows), len(self.names)), order="F")
+        start = int(self.intercept)
+        X[:, :start] = 1
+        for parts in self._parts:
+            out = X[:, start : (start := start + _width(parts))]
+            fill(out, parts, values)
+            multiplied = len(parts) > 1 and sum(p.variable not in self._levels for p in parts) > 1
+            if multiplied and not surely_finite(out):
+                for i in np.flatnonzero(~np.isfinite(out).all(axis=1) & complete)[:1]:
+                    label = ":".join(p.variable for p in parts)
+                    raise PureregError(
+                        f"{label} overflows in {scope.source.labels.describe(rows[i])}"
+                    )
+        return X
+
+    @property
+    def response(self) -> str:
+        return self._expanded.response.text
+
+    @property
+    def intercept(self) -> bool:
+        return self._expanded.intercept
+
+    @property
+    def offsets(self) -> tuple[str, ...]:
+        return tuple(node.text for node in self._expanded.offsets)
+
+    @cached_property
+    def terms(self) -> tuple[str, ...]:
+        # R's label for (x > 0):z is x > 0:z, which would be read back as something else.
+        spelled = {
+            name: name if node.kind in ("name", "call") else f"({name})"
+            for name, node in self._expanded.variables.items()
+        }
+        return tuple(":".join(spelled[name] for name in term) for term in self._expanded.terms)
+
+    @cached_property
+    def term_variables(self) -> tuple[frozenset[str], ...]:
+        return tuple(map(frozenset, self._expanded.terms))
+
+    @cached_property
+    def numeric_terms(self) -> tuple[str, ...]:
+        return tuple(
+            label
+            for label, parts in zip(self.terms, self._parts, strict=True)
+            if len(parts) == 1 == _width(parts) and parts[0].variable not in self._levels
+        )
+
+    @cached_property
+    def assign(self) -> Ints:
+        widths = [int(self.intercept), *map(_width, self._parts)]
+        return np.repeat(np.arange(len(widths)), widths)
+
+
+def evaluate_variables(formula: Formula, scope: Scope) -> dict[str, Floats | Factor]:
+    """The variables of the terms, in every row. A logical one is a factor."""
+    values: dict[str, Floats | Factor] = {}
+    columns = 0
+    for name, node in formula.variables.items():
+        value = evaluate_variable(node, scope)
+        values[name] = value = to_factor(value, node) if isinstance(value, Logical) else value
+        width = 1 if isinstance(value, Factor) or value.ndim == 1 else value.shape[1]
+        if width == 0:
+            raise node.error(f"{name} is a matrix with no columns")
+        columns += width
+        # Each variable still to come is at least a column, so we can stop before computing it.
+        check_size(len(value), columns + len(formula.variables) - len(values), node, name)
+    return values
+
+
+def evaluate_offset(formula: Formula, scope: Scope) -> Floats | None:
+    """The sum of the offsets, in a new array."""
+    total: Any = None
+    for node in formula.offsets:
+        if node.labels not in (("",), ("object",)):
+            raise node.error("offset() takes one argument")
+        x = to_numbers(evaluate_variable(node.args[0], scope), node.args[0])
+        # Inf - Inf must stay an error, and not pass for a missing value.
+        total = x.copy() if total is None else np.where(np.isinf(x), x, total + x)
+    return total
+
+
+def offset_node(formula: Formula) -> Node:
+    """The offsets as one node, to be named in a message."""
+    text = " + ".join(node.text for node in formula.offsets)
+    return formula.offsets[0]._replace(text=text, end=formula.offsets[-1].end)
+
+
+def lay_out(
+    text: str, formula: Formula, values: Mapping[str, Floats | Factor], n: int, scope: Scope
+) -> Design:
+    """Code and name the columns, given the variables in the n rows that the fit will use."""
+    levels = {name: v.levels for name, v in values.items() if isinstance(v, Factor)}
+    for name, found in levels.items():
+        if len(found) < 2:  # R refuses text with one level, but lets a logical be aliased
+            cause = f"{name} is {found[0]!r} in every row used, and a factor needs two levels"
+            raise formula.variables[name].error(cause)
+
+    names = ["(Intercept)"] * formula.intercept
+    layout = []
+    coded = needs_contrasts(formula.terms, levels.keys(), intercept=formula.intercept)
+    for term, contrasts in zip(formula.terms, coded, strict=True):
+        parts = [
+            _part(formula.variables[name], values[name], contrast, scope)
+            for name, contrast in zip(term, contrasts, strict=True)
+        ]
+        widest = max(parts, key=lambda p: len(p.suffixes)).variable
+        reason = f" ({widest} has {len(levels[widest]):,} levels)" if widest in levels else ""
+        check_size(n, len(names) + _width(parts), formula.variables[widest], ":".join(term), reason)
+        names += column_names(parts)
+        layout.append(parts)
+
+    if len(set(names)) < len(names):  # R gives both the same name, and finds only the first
+        name = Counter(names).most_common(1)[0][0]
+        raise PureregError(f"two coefficients would be named {name!r}; rename a column or a level")
+    return Design(text, tuple(names), formula, layout, levels, scope.memory)
+
+
+def _part(node: Node, value: Floats | Factor, contrasts: bool, scope: Scope) -> Part:
+    if isinstance(value, Factor) and value.ordered and len(value.levels) > MAX_DEGREE + 1:
+        cause = f"the ordered factor {node.text} has {len(value.levels):,} levels"
+        raise node.error(f"{cause}; the limit is {MAX_DEGREE + 1}")
+    if suffixes := scope.memory.get(("suffixes", node.text)):
+        return Part(node.text, suffixes)
+    return part(node.text, value, contrasts)
+
+
+def _width(parts: Sequence[Part]) -> int:
+    return math.prod([len(p.suffixes) for p in parts])

@@ -1,0 +1,204 @@
+"""Which numbers does a fitter get from a formula and a table?
+
+The response y, the design matrix X, and any offset and weights, in the rows that can be
+used: those with nothing missing and a weight above zero. Levels that are left with no
+row are then dropped. Everything is finite, and nothing shares the caller's memory.
+
+>>> data = {"y": [1, None, 4, 8], "x": [1, 2, 3, 4], "f": ["a", "b", "c", "a"]}
+>>> frame = model_frame("log2(y) ~ x + f", data, weights="1/x")
+>>> frame.design.names, frame.rows.tolist(), frame.y
+(('(Intercept)', 'x', 'fc'), [0, 2, 3], array([0., 2., 3.]))
+>>> frame.X
+array([[1., 1., 0.],
+       [1., 3., 1.],
+       [1., 4., 0.]])
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from purereg.arrays import Bools, Floats, Ints
+from purereg.data import Column, Factor, RowLabels, Source, to_column
+from purereg.errors import PureregError, quiet, warn
+from purereg.formula.design import (
+    Design,
+    evaluate_offset,
+    evaluate_variables,
+    lay_out,
+    offset_node,
+)
+from purereg.formula.expressions import evaluate, evaluate_variable, warn_if_undefined
+from purereg.formula.nodes import Node, quote_name
+from purereg.formula.parser import parse
+from purereg.formula.scope import Scope
+from purereg.formula.terms import Formula, read_formula
+from purereg.formula.values import describe, drop_unused, missing, surely_finite, take, to_numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A model's numbers, in the rows used.
+
+    design         the columns' names and terms, and the way to code new data
+    X              (n, p), each column contiguous, the intercept first
+    y              the response, with the offset not subtracted
+    offset         the sum of the offsets, or None
+    weights        positive, or None; `weights_text` is their expression, if they had one
+    rows           the 0-based positions of these rows in the data
+    row_labels     the labels of all of the data's rows
+    n_missing      rows left out for a missing value; `n_zero_weight`, the others left out
+    extras         further columns that the fitter asked for
+    """
+
+    design: Design
+    X: Floats
+    y: Floats
+    offset: Floats | None
+    weights: Floats | None
+    weights_text: str | None
+    rows: Ints
+    row_labels: RowLabels
+    n_missing: int
+    n_zero_weight: int
+    extras: dict[str, Column]
+
+
+@quiet
+def model_frame(
+    formula: str, data: Any, *, weights: Any = None, extras: Mapping[str, Column] | None = None
+) -> Frame:
+    """Evaluate a formula on a table.
+
+    `weights` is a vector, or an expression such as "1/sd^2". `extras` are full-length
+    columns, such as a time, that are cut to the same rows and whose gaps drop rows too.
+    """
+    source = data if isinstance(data, Source) else Source(data)
+    scope = Scope(source, {})
+    expanded = read_formula(formula, source.names)
+    y = _response(expanded.response, scope)
+    values = evaluate_variables(expanded, scope)
+    _check_slips(expanded, values, scope)
+    offset = evaluate_offset(expanded, scope)
+    w = None if weights is None else _read_weights(weights, scope)
+    extras = extras or {}
+
+    columns: list[tuple[Node | str, Column]] = [(expanded.response, y), *extras.items()]
+    columns += zip(expanded.variables.values(), values.values(), strict=True)
+    if offset is not None:
+        columns.append((offset_node(expanded), offset))
+    rows, n_missing = _usable_rows(columns, w, scope)
+    n_zero_weight = len(y) - len(rows) - n_missing
+
+    if len(rows) < len(y):
+        y, values = y[rows], {name: take(value, rows) for name, value in values.items()}
+        offset, w = (None if x is None else x[rows] for x in (offset, w))
+    else:
+        y, w = y.copy(), None if w is None else w.copy()
+    for name, value in values.items():
+        if isinstance(value, Factor):
+            values[name] = drop_unused(value)
+    design = lay_out(formula, expanded, values, len(rows), scope)
+    X = design._build(values, rows, scope)
+    text = weights if isinstance(weights, str) else None
+    kept = {name: take(column, rows) for name, column in extras.items()}
+    return Frame(design, X, y, offset, w, text, rows, source.labels, n_missing, n_zero_weight, kept)
+
+
+@quiet
+def evaluate_weights(weights: Any, source: Source, *, design: Design | None = None) -> Floats:
+    """One weight for each row, from a number, a vector or an expression; NaN if it is missing.
+
+    A negative or infinite weight is an error. Given the `design` of a fit, an expression
+    such as "n/mean(n)" keeps the mean that it had there.
+    """
+    scope = Scope(source, {} if design is None else design._memory)
+    w = _read_weights(weights, scope)
+    _check_weights(w, True, scope)
+    return w.copy()
+
+
+def _response(node: Node, scope: Scope) -> Floats:
+    y = evaluate_variable(node, scope)
+    if isinstance(y, np.ndarray) and y.shape[1:] == (1,):
+        return y[:, 0]
+    if isinstance(y, Factor) or (isinstance(y, np.ndarray) and y.ndim == 2):
+        # R would fit a factor's codes.
+        raise node.error(f"the response {node.text} must be numeric, but it is {describe(y)}")
+    return to_numbers(y, node)
+
+
+def _check_slips(formula: Formula, values: Mapping[str, Floats | Factor], scope: Scope) -> None:
+    """Catch what has no effect on the model, but was surely meant to."""
+    # In `. - w`, w must exist. It is not read, so its gaps drop no row, as they do in R.
+    for node in formula.removed:
+        for name in node.names():
+            if scope.lacks(name.value):
+                scope.lookup(name)
+    for variable, node in formula.powers:
+        if isinstance(values.get(variable), np.ndarray):
+            base = node.args[0].text
+            warn(f"in a formula, {node.text} is just {base}; for the power, write I({node.text})")
+            break
+
+
+def _usable_rows(
+    columns: list[tuple[Node | str, Column]], w: Floats | None, scope: Scope
+) -> tuple[Ints, int]:
+    """The rows to fit, and how many others lack a value. As in R, only these must be finite."""
+    n = scope.source.n_rows
+    if n == 0:
+        raise PureregError("the data has no rows")
+    for name, column in columns:
+        if len(column) != n:
+            raise PureregError(f"{name} has {len(column)} values, but the data has {n} rows")
+    suspects = [(name, column) for name, column in columns if not surely_finite(column)]
+    if not suspects and (w is None or (surely_finite(w) and w.min() > 0)):
+        return np.arange(n), 0
+
+    complete = np.ones(n, dtype=bool)
+    for name, column in suspects if w is None else [*suspects, ("the weight", w)]:
+        absent = missing(column)
+        complete &= ~absent
+        if not complete.any():
+            where = "every row" if absent.all() else "every row that has the other variables"
+            label = name if isinstance(name, str) else name.text
+            raise PureregError(f"no row is complete: {label} is missing in {where}")
+    used = complete
+    if w is not None:
+        _check_weights(w, complete, scope)
+        used = complete & (w > 0)
+        if not used.any():
+            raise PureregError("no row is left: all of the weights are zero")
+    for name, column in suspects:
+        scope.refuse_infinite(column, name, used)
+    return np.flatnonzero(used), n - int(np.count_nonzero(complete))
+
+
+def _read_weights(weights: Any, scope: Scope) -> Floats:
+    """The weights of all the rows, not yet checked."""
+    w: Any
+    if isinstance(weights, str):
+        node = parse(weights if scope.lacks(weights) else quote_name(weights))
+        w = to_numbers(evaluate(node, scope), node)
+        if w.ndim:
+            warn_if_undefined(w, node, scope)
+    else:
+        single = isinstance(weights, int | float | np.number)
+        column = to_column([weights] if single else weights, "weights")
+        if describe(column) not in ("numeric", "logical"):
+            raise PureregError(f"the weights must be numeric, but they are {describe(column)}")
+        w = getattr(column, "values", column)
+        w = w[0] if single else w
+    n = scope.source.n_rows
+    if w.ndim and len(w) != n:
+        raise PureregError(f"there are {len(w)} weights, but the data has {n} rows")
+    return w if w.ndim else np.full(n, w)
+
+
+def _check_weights(w: Floats, rows: Bools | bool, scope: Scope) -> None:
+    for fault, bad in (("infinite", np.isinf(w) & rows), ("negative", (w < 0) & rows)):
+        if bad.any():
+            raise PureregError(f"the weights are {fault} in {scope.first(bad)}")
