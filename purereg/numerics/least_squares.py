@@ -1,0 +1,209 @@
+"""Which b makes ‖y - Xb‖ least? Every fitter in the package starts here.
+
+1. Centre and scale the columns, exactly, so that units and offsets don't matter (scaling.py).
+   Multiply each row by the root of its weight.
+2. Rotate [X y] to a triangle (qr.py), and solve R b = Qᵀy (triangular.py).
+3. Leave out the columns of which only rounding error is left (rank.py).
+4. If cancellation has cost digits, win them back (refinement.py).
+
+Besides b, the factorisation yields a basis in which the columns of X are orthonormal:
+Q = X R⁻¹. Standard errors, leverages and all the remedies work in that basis, where nothing is
+ill-conditioned any more.
+
+Golub (1965), Numer. Math. 7, 206.
+
+>>> X = np.array([[1.0, 1e9], [1.0, 1e9 + 1], [1.0, 1e9 + 2]])
+>>> least_squares(X, np.array([1.0, 2.0, 4.0]), intercept=True).plane.slopes[1].round(12)
+np.float64(1.5)
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from purereg.arrays import EPS, Bools, Floats, Ints
+from purereg.errors import quiet
+from purereg.numerics.qr import row_blocks, triangular_factor
+from purereg.numerics.rank import has_full_rank, independent_columns, rounding_noise
+from purereg.numerics.refinement import refine_inverse, refine_solution
+from purereg.numerics.scaling import binary_scale, exact_centre
+from purereg.numerics.triangular import invert
+
+# Cancellation up to these factors leaves about 13 correct digits; beyond them we refine.
+# Among the columns less is harmless, because it multiplies the residual's error as well.
+HARMLESS_IN_COLUMNS, HARMLESS_IN_RESIDUAL = 64, 512
+
+
+@quiet
+def least_squares(
+    X: Floats, y: Floats, weights: Floats | None = None, *, intercept: bool
+) -> "Solution":
+    """Minimise Σ w (y - Xb)². With `intercept`, the first column of X must be all ones."""
+    p = X.shape[1]
+    A, centre, scale = standardise(X, y, weights, intercept)
+    R = triangular_factor(A)
+    lengths = np.sqrt(np.vecdot(R.T, R.T))
+    noise = rounding_noise(lengths, np.abs(centre) / scale * (lengths[0] * scale[0]))
+
+    kept, inverse = np.arange(p), invert(R[:p, :p])
+    aliases = np.zeros((p, 0))
+    if not has_full_rank(inverse, noise[:p]):
+        kept = independent_columns(R[:p, :p], noise[:p])
+        aliases = alias_relations(R[:p, :p], kept)
+        with_y = np.append(kept, p)
+        A, lengths, noise = A[:, with_y], lengths[with_y], noise[with_y]
+        R = triangular_factor(R[:, with_y])
+        inverse = invert(R[:-1, :-1])
+
+    effects = R[:-1, -1]
+    b, inverse, residuals = solve(A, R, inverse, lengths)
+    length = math.sqrt(residuals @ residuals)
+    exact = len(kept) == len(y) or length <= noise[-1] + np.abs(b) @ noise[:-1]
+    if exact:
+        residuals[:], length = 0, 0.0
+        effects = effects * (np.abs(effects) > noise[-1])
+
+    # Back to the caller's units, with zeros in the places of the aliased columns.
+    slopes, to_basis = np.zeros(p), np.zeros((p, len(kept)))
+    slopes[kept], to_basis[kept] = b, inverse
+    x_scale, y_scale = scale[:p], float(scale[p])
+    residuals *= y_scale
+    return Solution(
+        plane=Plane(centre[:p], float(centre[p]), slopes * (y_scale / x_scale)),
+        basis=Basis(centre[:p], to_basis / x_scale[:, None]),
+        kept=kept,
+        aliases=aliases / x_scale[:, None],
+        effects=effects * y_scale,
+        residuals=residuals,
+        residual_norm=length * y_scale,
+        exact=bool(exact),
+    )
+
+
+def standardise(
+    X: Floats, y: Floats, weights: Floats | None, intercept: bool
+) -> tuple[Floats, Floats, Floats]:
+    """[X y] centred, weighted and scaled, with the centre and the scale of each column."""
+    A = np.empty((len(y), X.shape[1] + 1), order="F")
+    A[:, :-1], A[:, -1] = X, y
+    centre = np.zeros(A.shape[1])
+    if intercept:  # only then can the model absorb a shift
+        centre[1:] = exact_centre(A[:, 1:])
+        if centre.any():
+            A -= centre
+    if weights is not None:
+        A *= np.sqrt(weights)[:, None]
+    scale = binary_scale(A)
+    A /= scale
+    return A, centre, scale
+
+
+def solve(A: Floats, R: Floats, inverse: Floats, lengths: Floats) -> tuple[Floats, Floats, Floats]:
+    """The solution, R⁻¹ and the residuals of A = [X y], refined only where that pays."""
+    X, y = A[:, :-1], A[:, -1]
+    b = inverse @ R[:-1, -1]
+    # Cancellation: the size of the terms of xⱼ - Σ bₖxₖ, or of y - Xb, over what is left.
+    in_columns = math.sqrt((lengths[:-1] ** 2 @ inverse**2).max(initial=0.0))
+    in_residual = math.hypot(lengths[-1], *(b * lengths[:-1])) / abs(R[-1, -1])
+    if in_columns <= HARMLESS_IN_COLUMNS and not in_residual > HARMLESS_IN_RESIDUAL:
+        return b, inverse, y - X @ b
+
+    if in_columns > HARMLESS_IN_COLUMNS:
+        inverse = refine_inverse(X, inverse)
+    # Each step multiplies the error by about ε times the cancellation in the columns.
+    for _ in range(1 if in_columns < 1e5 else 3):
+        b, residuals = refine_solution(A, inverse, b)
+    return b, inverse, residuals
+
+
+def alias_relations(R: Floats, kept: Ints) -> Floats:
+    """One vector v for each aliased column, with Xv = 0: that column minus its regression."""
+    dropped = np.setdiff1d(np.arange(len(R)), kept)
+    rank = len(kept)
+    sorted_R = triangular_factor(R[:, np.concatenate([kept, dropped])])
+    relations = np.zeros((len(R), len(dropped)))
+    relations[kept] = -invert(sorted_R[:rank, :rank]) @ sorted_R[:rank, rank:]
+    relations[dropped] = np.eye(len(dropped))
+    return relations
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """A fitted plane, ŷ = level + (x - centre)·slopes, in a form that offsets cannot spoil."""
+
+    centre: Floats
+    level: float
+    slopes: Floats
+
+    def at(self, X: Floats) -> Floats:
+        return self.level + centred_product(X, self.centre, self.slopes)
+
+    def residuals(self, X: Floats, y: Floats) -> Floats:
+        return (y - self.level) - centred_product(X, self.centre, self.slopes)
+
+    @property
+    def coef(self) -> Floats:
+        """The usual b of ŷ = x·b. Without an intercept, centre and level are zero."""
+        b = self.slopes.copy()
+        b[:1] += self.level - self.centre @ self.slopes
+        return b
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """A change of variables: a row x has the coordinates (x - centre) @ matrix."""
+
+    centre: Floats
+    matrix: Floats
+
+    def coordinates(self, X: Floats) -> Floats:
+        return centred_product(X, self.centre, self.matrix)
+
+    @property
+    def to_coef(self) -> Floats:
+        """The matrix F that turns a move in the basis into a change of b.
+
+        For the basis of a least-squares solution, F Fᵀ = (XᵀWX)⁻¹.
+        """
+        F = self.matrix.copy()
+        F[:1] -= self.centre @ self.matrix
+        return F
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """What least squares found. Residuals and effects refer to the weighted rows."""
+
+    plane: Plane
+    basis: Basis  # makes the weighted rows orthonormal: Q = √w · basis.coordinates(X)
+    kept: Ints  # the columns that are not aliased
+    aliases: Floats  # the relations among the columns, one for each that is aliased
+    effects: Floats  # Qᵀy: its squares are the sequential sums of squares
+    residuals: Floats
+    residual_norm: float
+    exact: bool  # nothing but rounding error was left of y; the residuals are then 0
+
+    @property
+    def log_volume(self) -> float:
+        """½ log det XᵀWX, which is log |det R|. The basis holds R⁻¹, a triangle."""
+        return -np.log(np.abs(self.basis.matrix[self.kept].diagonal())).sum()
+
+    def estimable(self, X: Floats, typical: Floats) -> Bools:
+        """Which new rows obey the relations that held among the columns of the fit.
+
+        `typical` holds the columns' ranges, which say how exactly the relations are known.
+        """
+        broken = np.abs(centred_product(X, self.basis.centre, self.aliases))
+        slack = 1e-8 * (np.abs(X - self.basis.centre) + typical) + 32 * EPS * np.abs(X)
+        return (broken > slack @ np.abs(self.aliases)).sum(axis=1) == 0
+
+
+def centred_product(X: Floats, centre: Floats, B: Floats) -> Floats:
+    """(X - centre) @ B with contiguous columns, and without a full-size copy of X."""
+    if not centre.any():
+        return (B.T @ X.T).T
+    product = np.empty((len(X), *B.shape[1:]), order="F")
+    for rows in row_blocks(len(X)):
+        product[rows] = (B.T @ (X[rows] - centre).T).T
+    return product

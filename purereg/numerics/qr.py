@@ -1,0 +1,101 @@
+"""How do we solve least squares without squaring the problem's condition?
+
+Rotating the rows of [X y] changes no sum of squares, so rotate until the matrix is a
+triangle: [X y] = QR. The last column of R is then Qᵀy, its last entry is the length of the
+residual, and b follows by back substitution. Q itself is never needed.
+
+Householder's rotation is a mirror. With v = a + sign(a₁)‖a‖e₁ and τ = 2/vᵀv,
+
+    (I - τ v vᵀ) a = -sign(a₁)‖a‖ e₁,
+
+so one mirror clears one column below the diagonal. Several mirrors in a row are I - V T Vᵀ,
+where V holds their vectors and T is a small triangle, so applying them all takes three
+matrix products.
+
+Householder (1958), J. ACM 5, 339. Schreiber and Van Loan (1989), SIAM J. Sci. Stat. Comput. 10, 53.
+
+>>> triangular_factor(np.array([[3.0, 1.0], [4.0, 3.0]])).round(12)
+array([[-5., -3.],
+       [ 0., -1.]])
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from purereg.arrays import Floats
+
+BLOCK_ROWS = 32768  # a block of this many rows stays in the processor's cache
+PANEL_COLUMNS = 16
+
+
+def triangular_factor(A: Floats) -> Floats:
+    """R of A = QR. Shapes: A (..., n, p) -> R (..., p, p), with zero rows last if n < p.
+
+    The squares of A's entries must not overflow. A dependent column is no failure: it gets a
+    diagonal entry that is zero up to rounding.
+    """
+    return factor_of_blocks(A[..., rows, :] for rows in row_blocks(A.shape[-2]))
+
+
+def factor_of_blocks(blocks: Iterable[Floats]) -> Floats:
+    """R of the blocks stacked on each other, holding one block at a time.
+
+    Each block may be replaced by its own R, which is only a rotation of its rows.
+    """
+    factors = [householder(block) for block in blocks]
+    return factors[0] if len(factors) == 1 else householder(np.concatenate(factors, axis=-2))
+
+
+def row_blocks(n: int, size: int = BLOCK_ROWS) -> list[slice]:
+    """Slices that cut n rows into blocks."""
+    return [slice(start, min(start + size, n)) for start in range(0, n, size)]
+
+
+def householder(A: Floats) -> Floats:
+    """R of one block, a panel of columns at a time."""
+    *batch, n, p = A.shape
+    # We work on the transpose, so that columns[k] is contiguous in memory.
+    columns = np.empty((*batch, p, max(n, p)))
+    columns[..., :n], columns[..., n:] = A.mT, 0
+    R = np.zeros((*batch, p, p))
+
+    for panel in row_blocks(p, PANEL_COLUMNS):
+        V = columns[..., panel, panel.start :]
+        T = clear_panel(V, R[..., panel, panel])
+        if panel.stop < p:
+            reflect(columns[..., panel.stop :, panel.start :], V, T)
+            R[..., panel, panel.stop :] = columns[..., panel.stop :, panel].mT
+    return R
+
+
+def clear_panel(columns: Floats, R: Floats) -> Floats:
+    """Fill the panel's triangle R, overwrite each column with its mirror's v, and return T.
+
+    A column meets the earlier mirrors only when its turn comes. That takes matrix-vector
+    products alone; mirroring all later columns at each step would rewrite them p times.
+    """
+    T = np.zeros(R.shape)
+    for k in range(R.shape[-1]):
+        a, V = columns[..., k, :], columns[..., :k, :]
+        if k:
+            reflect(a[..., None, :], V, T[..., :k, :k])
+            R[..., :k, k], a[..., :k] = a[..., :k], 0
+        R[..., k, k], T[..., k, k] = make_mirror(a[..., k:])
+        if k:  # (I - V T Vᵀ)(I - τ v vᵀ) gives T the new column -τ T Vᵀv
+            T[..., :k, k, None] = T[..., :k, :k] @ (V @ a[..., None]) * -T[..., k, k, None, None]
+    return T
+
+
+def make_mirror(a: Floats) -> tuple[Floats, Floats]:
+    """Overwrite a with the v that mirrors it onto its first axis; return its image and τ."""
+    length = np.copysign(np.sqrt(np.vecdot(a, a)), a[..., 0])  # this sign avoids cancellation
+    a[..., 0] += length
+    half_square = length * a[..., 0]  # vᵀv / 2
+    usable = half_square > 1e-305  # a zero column needs no mirror: τ = 0
+    return -length, usable / (half_square + ~usable)
+
+
+def reflect(columns: Floats, V: Floats, T: Floats) -> None:
+    """Pass the columns through the mirrors, in place: aᵀ becomes aᵀ(I - V T Vᵀ)."""
+    columns -= columns @ V.mT @ T @ V
