@@ -1,0 +1,181 @@
+"""How strongly is each error tied to the one before it? AR(1) by restricted likelihood.
+
+Let errors a gap g apart have the correlation ρ = φ^g. What is new in row t is
+
+    (row t - ρ · row t-1) / √(1 - ρ²),
+
+and these whitened rows have independent errors. So for a given φ, generalised least squares is
+least squares on them, and its triangle R holds all that the likelihood needs:
+
+    ℓ(φ) = -N log ‖residual‖ - ½ Σ log(1 - ρ²) - Σ log |Rⱼⱼ| + constant
+
+For REML, N = n - p, and the last sum pays for having estimated β. For ML, N = n and it is left
+out. ℓ can have several peaks, and is flat at φ = 0 when no gap is 1, which is where nlme
+sticks. So we look along a grid first, and then refine every promising peak.
+
+We search over θ = log((1 + φ) / (1 - φ)), which has no ends and makes ℓ nearly a parabola.
+In continuous time, where φ > 0, θ = -log(-log φ) does the same.
+
+Patterson and Thompson (1971), Biometrika 58, 545. Jones and Boadi-Boateng (1991), Biometrics
+47, 161.
+
+>>> from purereg.models.timeline import build_timeline
+>>> timeline = build_timeline(np.arange(8.0), None, str)
+>>> rows = np.column_stack([np.ones(8), [0.0, 1, 2, 1, 0, -1, -1, 0]])  # [X y]
+>>> peak = find_peak(Likelihood.of(rows[None], timeline, reml=False))
+>>> phi_of(peak.theta, timeline).round(3)
+array([0.54])
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from purereg.arrays import Bools, Floats, Ints
+from purereg.errors import quiet
+from purereg.models.linear import normal_log_lik
+from purereg.models.timeline import Timeline
+from purereg.numerics.brent import minimise
+from purereg.numerics.qr import factor_of_blocks, row_blocks
+
+LEVEL = 1e-6  # log-likelihoods closer than this are as good as equal
+MOST_PEAKS = 3
+
+# Five-point differences for a first and a second derivative; their error is about SPACING⁴.
+SPACING = 0.01
+OFFSETS = SPACING * np.arange(-2, 3)
+SLOPE = np.array([1, -8, 0, 8, -1]) / (12 * SPACING)
+CURVATURE = np.array([-1, 16, -30, 16, -1]) / (12 * SPACING**2)
+
+
+@dataclass(frozen=True, eq=False)
+class Peak:
+    """The maximum of the likelihood, for each data set of a batch."""
+
+    theta: Floats
+    theta_error: Floats  # the standard error of θ, from the curvature
+    sigma_slope: Floats  # d log σ / dθ, by which doubt about θ spreads to σ
+    on_boundary: Bools  # the likelihood is still rising at the end of the range
+    flat: Bools  # the data say nothing about φ
+
+
+def find_peak(likelihood: "Likelihood") -> Peak:
+    """The global maximum over θ: a grid, Brent's method on its peaks, and one Newton step."""
+    grid = search_grid(likelihood.timeline)
+    heights = likelihood.at(grid[None])[0]
+    is_peak = (heights[:, 1:-1] >= heights[:, :-2]) & (heights[:, 1:-1] >= heights[:, 2:])
+    ranked = np.argsort(np.where(is_peak, -heights[:, 1:-1], np.inf), axis=1)
+    peaks = 1 + ranked[:, : np.clip(is_peak.sum(axis=1).max(), 1, MOST_PEAKS)]
+
+    thetas, depths = minimise(
+        lambda t: -likelihood.at(t)[0], grid[peaks - 1], grid[peaks + 1], 1e-5
+    )
+    theta = thetas[np.arange(len(thetas)), depths.argmin(axis=1)]
+
+    log_lik, log_norm = likelihood.at(theta[:, None] + OFFSETS)
+    log_lik -= log_lik[:, 2:3]
+    curvature = log_lik @ CURVATURE
+    newton = -(log_lik @ SLOPE) / curvature  # values alone locate a peak to only √ε
+    theta = np.where(np.abs(newton) < 1e-4, theta + newton, theta)
+
+    ends = heights[:, [0, -1]]
+    on_boundary = ends.max(axis=1) > -depths.min(axis=1) - LEVEL
+    return Peak(
+        theta=np.where(on_boundary, grid[[0, -1]][ends.argmax(axis=1)], theta),
+        theta_error=np.where(on_boundary, np.nan, (-curvature) ** -0.5),
+        sigma_slope=log_norm @ SLOPE,
+        on_boundary=on_boundary,
+        flat=np.ptp(heights, axis=1) < 100 * LEVEL,
+    )
+
+
+def search_grid(timeline: Timeline) -> Floats:
+    """Values of θ: close together where some gap's correlation changes, then out to ρ = 1."""
+    shortest, longest = np.log(timeline.gaps[[0, -2]])
+    start = shortest - 4 if timeline.continuous else 2.0
+    stop = max(longest, 0.0) + 5
+    grid = np.concatenate([np.arange(start, stop, 0.5), stop + np.array([0, 1.5, 3.5, 6, 9, 12])])
+    return (
+        grid if timeline.continuous else np.concatenate([-grid[::-1], np.arange(-7, 8) / 4, grid])
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Likelihood:
+    """ℓ(θ) for a batch of data sets, each held as its rows [X y] beside their predecessors."""
+
+    current: Floats  # (batch, rows, p + 1)
+    previous: Floats
+    kind: Ints  # each row's gap, as an index into the timeline's
+    timeline: Timeline
+    reml: bool
+
+    @classmethod
+    def of(cls, rows: Floats, timeline: Timeline, *, reml: bool) -> "Likelihood":
+        """Pair up the rows, (batch, n, p + 1) in time order, and shrink them if we can."""
+        _, n, k = rows.shape
+        if len(timeline.gaps) > min(n / 64, 500):
+            return cls(rows, np.roll(rows, 1, axis=1), timeline.kind, timeline, reml)
+
+        # Pairs with the same gap are whitened alike, so a rotation of them changes nothing.
+        # Their triangle can stand in for them, and ℓ then costs the same for any n.
+        def pairs(at: Ints) -> Floats:
+            return np.concatenate([rows.mT.take(at, -1), rows.mT.take(at - 1, -1)], axis=1).mT
+
+        by_gap = np.split(np.argsort(timeline.kind, kind="stable"), timeline.counts.cumsum()[:-1])
+        triangles = [factor_of_blocks(pairs(at[s]) for s in row_blocks(len(at))) for at in by_gap]
+        R = np.concatenate(triangles, axis=1)
+        return cls(R[..., :k], R[..., k:], np.arange(len(by_gap)).repeat(2 * k), timeline, reml)
+
+    @property
+    def size(self) -> int:
+        """N: the rows, less the coefficients under REML."""
+        return len(self.timeline.kind) - self.reml * (self.current.shape[-1] - 1)
+
+    def at(self, theta: Floats) -> tuple[Floats, Floats]:
+        """ℓ and log ‖residual‖ at several θ. Shapes: (batch or 1, m) -> (batch, m), twice."""
+        log_lik, log_norm = np.empty((2, len(self.current), theta.shape[1]))
+        for part in row_blocks(theta.shape[1], 1 + 2**18 // self.current.size):
+            R, log_spreads = self.factor(theta[:, part])
+            logs = np.log(np.abs(R.diagonal(axis1=-2, axis2=-1)))
+            log_norm[:, part] = logs[..., -1]
+            log_lik[:, part] = -log_spreads - self.reml * logs[..., :-1].sum(axis=-1)
+        return log_lik + normal_log_lik(log_norm, self.size), log_norm
+
+    def factor(self, theta: Floats) -> tuple[Floats, Floats]:
+        """R of the whitened rows, and Σ log √(1 - ρ²), for each data set and each θ."""
+        rho, spread = neighbour_terms(theta, self.timeline)
+        current, previous = self.current.mT[:, None], self.previous.mT[:, None]
+
+        def whitened(rows: slice) -> Floats:
+            kind = self.kind[rows]
+            new = current[..., rows] - rho[..., None, kind] * previous[..., rows]
+            return (new / spread[..., None, kind]).mT
+
+        R = factor_of_blocks(whitened(rows) for rows in row_blocks(len(self.kind)))
+        return R, np.log(spread) @ self.timeline.counts
+
+
+@quiet
+def neighbour_terms(theta: Floats, timeline: Timeline) -> tuple[Floats, Floats]:
+    """ρ and √(1 - ρ²) for each distinct gap, on a new last axis. Both keep their digits near 1."""
+    log_rho = log_size(theta, timeline)[..., None] * timeline.gaps
+    rho = np.exp(log_rho)
+    if not timeline.continuous:
+        rho = np.where((theta[..., None] < 0) & (timeline.gaps % 2 == 1), -rho, rho)
+    return rho, np.sqrt(-np.expm1(2 * log_rho))
+
+
+def log_size(theta: Floats, timeline: Timeline) -> Floats:
+    """log |φ| per step."""
+    return -np.exp(-theta) if timeline.continuous else -np.log1p(2 / np.expm1(np.abs(theta)))
+
+
+def phi_of(theta: Floats, timeline: Timeline) -> Floats:
+    """The correlation per step."""
+    return np.exp(-np.exp(-theta)) if timeline.continuous else np.tanh(theta / 2)
+
+
+def theta_of(phi: Floats, timeline: Timeline) -> Floats:
+    """The inverse of `phi_of`."""
+    return -np.log(-np.log(phi)) if timeline.continuous else 2 * np.arctanh(phi)

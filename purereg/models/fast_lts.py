@@ -1,0 +1,187 @@
+"""Which h rows can a plane fit best? FAST-LTS.
+
+Least trimmed squares minimises the sum of the h smallest squared residuals, so the other n - h
+rows may be anywhere. There are far too many subsets to try, but any fit can be improved:
+
+    keep the h rows closest to the plane, and refit to those by least squares.
+
+The refit cannot raise their sum of squares, and choosing the closest h again cannot either. So
+this concentration step only goes downhill, and ends at a local minimum. To find the lowest:
+
+1. Start from hundreds of planes through p rows (elemental.py).
+2. Good starts show themselves early. Take two steps from each, and go on with only the best.
+3. With many rows, hold those heats in small subsamples, and let in more rows as the field thins.
+
+All candidates move at once: their residuals are one matrix product, and so are their refits.
+The search asks only for a criterion that turns residuals into an objective and row weights, so
+it also finds the S-estimate.
+
+Rousseeuw and Van Driessen (2006), Data Min. Knowl. Discov. 12, 29.
+
+>>> Z = np.column_stack([np.ones(7), np.arange(7.0)])
+>>> problem = Problem(Z, y=np.array([[1.0, 3, 5, 7, 9, -40, -50]]))
+>>> search(problem, trimming(5, 7), np.random.default_rng(0)).best(1).position.round(9)
+array([[[1., 2.]]])
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from purereg.arrays import Floats
+from purereg.errors import PureregError
+from purereg.models.elemental import all_subsets, planes_through
+from purereg.numerics.qr import row_blocks
+from purereg.numerics.reweighting import Problem, times
+
+# Residuals (batch, candidates, n) -> their objective (batch, candidates), and the rows' weights.
+Criterion: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
+
+STARTS = 500
+SUBSAMPLES, SUBSAMPLE_ROWS = 5, 300
+FINALISTS = 10
+MAX_STEPS = 500
+MAX_COLUMNS = 200  # each start costs p³, and the chance of a clean one vanishes long before
+
+
+def search(problem: Problem, criterion: Criterion, rng: "np.random.Generator") -> "Field":
+    """The best local minima that we can find for each data set."""
+    n, p = problem.Z.shape[-2:]
+    size = max(SUBSAMPLE_ROWS, 10 * p)
+    if n <= 2 * size:
+        return converge(problem, criterion, heats(problem, criterion, STARTS, rng).best(FINALISTS))
+
+    order = rng.permutation(n)
+    count = min(SUBSAMPLES, n // size)
+    subsamples = order[: count * size].reshape(count, size)
+    winners = [
+        heats(problem.rows(rows), criterion, STARTS // count, rng).best(FINALISTS).position
+        for rows in subsamples
+    ]
+    positions, rows, keep = np.concatenate(winners, axis=1), count * size, FINALISTS
+    while True:
+        stage = problem if 2 * rows > n else problem.rows(order[:rows])
+        field = advance(stage, criterion, Field.at(positions), steps=2).best(keep)
+        if stage is problem:
+            return converge(problem, criterion, field)
+        positions, rows, keep = field.position, 10 * rows, max(1, keep // 3)
+
+
+def heats(
+    problem: Problem, criterion: Criterion, starts: int, rng: "np.random.Generator"
+) -> "Field":
+    """Elemental starts, and two steps from each. With few rows, every start there is."""
+    n, p = problem.Z.shape[-2:]
+    exhaustive = math.comb(n, p) <= starts
+    proposed = all_subsets(n, p) if exhaustive else rng.integers(n, size=(starts, p))
+    positions = planes_through(problem, proposed, lambda: rng.random((len(proposed), n)))
+    return advance(problem, criterion, Field.at(positions), steps=2)
+
+
+def concentrate(problem: Problem, criterion: Criterion, b: Floats) -> tuple[Floats, Floats]:
+    """One concentration step: the objective at b, and the refit that lowers it."""
+    residuals = problem.residuals(b)
+    objective, weights = criterion(residuals)
+    step, free = problem.step(weights, residuals)
+    if free is not None:
+        step = step + use_freedom(problem, b + step, free)
+    return objective, b + step
+
+
+def trimming(h: int, n: int) -> Criterion:
+    """The LTS criterion. In a subsample it keeps the same share of the rows."""
+
+    def criterion(residuals: Floats) -> tuple[Floats, Floats]:
+        count = -(-h * residuals.shape[-1] // n)
+        size = np.abs(residuals)
+        smallest = np.partition(size, count - 1, axis=-1)[..., :count]
+        cut = smallest[..., -1:]
+        weights = (size <= cut).astype(float)
+        # Rows that tie at the cut share the places that are left.
+        surplus = weights @ np.ones(size.shape[-1]) - count
+        if (crowded := surplus > 0).any():
+            ties = size[crowded] == cut[crowded]
+            weights[crowded] -= ties * (surplus[crowded] / ties.sum(axis=-1))[:, None]
+        return np.vecdot(smallest, smallest), weights
+
+    return criterion
+
+
+def use_freedom(problem: Problem, b: Floats, free: Floats) -> Floats:
+    """A subset that has lost a factor level leaves a direction free. Spend it on that level.
+
+    Moving that way changes no residual in the subset, so we may as well go on until the plane
+    passes through the middle one of the rows that it does change.
+    """
+    effect = times(free, problem.Z.mT)
+    affected = np.abs(effect) > 1e-7 * np.abs(problem.Z).max(axis=-1)[..., None, :]
+    distances = np.sort(np.where(affected, problem.residuals(b) / effect, np.inf), axis=-1)
+    middle = np.take_along_axis(distances, affected.sum(axis=-1, keepdims=True) // 2, axis=-1)
+    return free * np.where(np.isfinite(middle), middle, 0)
+
+
+def advance(problem: Problem, criterion: Criterion, field: "Field", steps: int) -> "Field":
+    """So many steps for every candidate, a cacheful of candidates at a time."""
+    trail = [*field.trail, *(np.empty(field.position.shape) for _ in range(steps))]
+    objective = np.empty(field.objective.shape)
+    for some in row_blocks(len(objective.T), 1 + 2**16 // problem.y.size):
+        for t in range(-steps, 0):
+            trail[t][:, some] = concentrate(problem, criterion, trail[t - 1][:, some])[1]
+        objective[:, some] = criterion(problem.residuals(trail[-1][:, some]))[0]
+    return Field(trail, objective)
+
+
+def converge(problem: Problem, criterion: Criterion, field: "Field") -> "Field":
+    """Step until no objective falls any further."""
+    trail, objective = list(field.trail), field.objective.copy()
+    members, proposal = np.arange(len(objective)), concentrate(problem, criterion, trail[-1])[1]
+    for _ in range(MAX_STEPS):
+        reached, following = concentrate(problem, criterion, proposal)
+        better = reached < objective[members] * (1 - 1e-10)
+        going = better.any(axis=1)
+        if not going.any():
+            break
+        trail.append(trail[-1].copy())
+        trail[-1][members] = np.where(better[..., None], proposal, trail[-2][members])
+        objective[members] = np.where(better, reached, objective[members])
+        proposal = np.where(better[..., None], following, proposal)
+        if not going.all():
+            problem, members, proposal = problem.members(going), members[going], proposal[going]
+    return Field(trail, objective)
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """The candidates in the race, with the positions that each has passed through."""
+
+    trail: list[Floats]  # each (batch, candidates, p)
+    objective: Floats  # at the last of them
+
+    @classmethod
+    def at(cls, positions: Floats) -> "Field":
+        return cls([positions], np.full(positions.shape[:2], np.inf))
+
+    @property
+    def position(self) -> Floats:
+        return self.trail[-1]
+
+    def best(self, count: int) -> "Field":
+        """The lowest candidates. Many starts arrive at the same fit, which counts only once."""
+        member, order = np.arange(len(self.objective))[:, None], self.objective.argsort(axis=1)
+        ranked = self.objective[member, order]
+        repeated = np.diff(ranked, prepend=-np.inf) <= 1e-10 * ranked
+        chosen = order[member, repeated.argsort(axis=1, kind="stable")[:, :count]]
+        return Field([b[member, chosen] for b in self.trail], self.objective[member, chosen])
+
+
+def check_searchable(p: int, method: str) -> None:
+    if not 0 < p <= MAX_COLUMNS:
+        raise PureregError(f"{method} needs from 1 to {MAX_COLUMNS} coefficients, not {p}")
+
+
+def search_cells(n: int, p: int, own_X: bool) -> int:
+    """About how many numbers the search holds for each data set of a batch."""
+    return STARTS * p * (p if own_X else 1) + FINALISTS * n

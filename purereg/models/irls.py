@@ -1,0 +1,100 @@
+"""How do we fit a plane without letting large residuals dominate? Reweight, and fit again.
+
+An M-estimate solves Σ ψ(e/s) x = 0 for a bounded ψ (psi.py). With w = ψ(u)/u that reads
+Σ w e x = 0, the equations of weighted least squares, except that the weights depend on the
+answer. So iterate:
+
+    s = median |e| / 0.6745,    w = ψ(e/s) / (e/s),    b = the least-squares fit with weights w
+
+At a fixed s, no pass can raise Σρ(e/s), where ρ' = ψ. We stop when the residuals have settled:
+
+    ‖Δe‖ ≤ tol · min(‖e‖, 10 s √n)
+
+R compares with ‖e‖ alone. One typo such as 999999 inflates ‖e‖ so much that R stops far from
+the answer; s, being a median, does not notice it. On ordinary data the two rules agree.
+
+Holland and Welsch (1977), Commun. Statist. A 6, 813. Huber (1981), Robust Statistics, chapter 7.
+
+>>> from purereg.models.psi import Huber
+>>> problem = Problem(Z=np.full((4, 1), 0.5), y=np.array([[1.0, 2.0, 3.0, 999999.0]]))
+>>> *_, last = irls(problem, Huber(), start=problem.least_squares(), tol=1e-9)
+>>> (0.5 * last.position).round(3)
+array([[2.991]])
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from purereg.arrays import EPS, Bools, Floats, Ints
+from purereg.models.psi import Psi
+from purereg.numerics.reweighting import Problem
+from purereg.numerics.scaling import median
+
+MAX_PASSES = 2000
+MEDIAN_OF_HALF_NORMAL = 0.6745  # rounded as in R, whose digits we want
+
+
+@dataclass(frozen=True, eq=False)
+class Pass:
+    """One pass, for those members of the batch that had not yet settled."""
+
+    members: Ints
+    scale: Floats  # the scale and the weights that went into the refit
+    weights: Floats
+    position: Floats  # what came out
+    settled: Bools
+
+
+def irls(
+    problem: Problem, psi: Psi, *, start: Floats, tol: float, scale: Floats | None = None
+) -> Iterator[Pass]:
+    """Yield each pass, until all data sets have settled. A given `scale` stays fixed.
+
+    Z must be about orthonormal and y of order 1. Shapes: start (batch, p), scale (batch,).
+    """
+    members, position = np.arange(len(start)), start
+    for _ in range(MAX_PASSES):
+        result = reweight(problem, psi, members, position, scale, tol)
+        yield result
+        position = result.position
+        if result.settled.any():  # drop them, so that no answer depends on its neighbours
+            going = ~result.settled
+            if not going.any():
+                return
+            problem, members, position = problem.members(going), members[going], position[going]
+            scale = None if scale is None else scale[going]
+
+
+def reweight(
+    problem: Problem, psi: Psi, members: Ints, b: Floats, scale: Floats | None, tol: float
+) -> Pass:
+    """One pass: weigh the rows by their residuals at b, and refit."""
+    e = problem.residuals(b[:, None])
+    size = np.abs(e[:, 0])
+    s = median(size) / MEDIAN_OF_HALF_NORMAL if scale is None else scale
+    weights = psi.weight(size / (s[:, None] + 1e-300))  # at s = 0, only exact rows count
+    step = problem.step(weights[:, None], e)[0][:, 0]
+
+    # In an orthonormal basis, the residuals move exactly as far as the position does.
+    yardstick = np.minimum(np.vecdot(size, size), s * s * (100 * size.shape[1]))
+    rounding = (16 * EPS) ** 2 * (np.vecdot(b, b) + 1)
+    change = np.vecdot(step, step)
+    settled = (change <= tol**2 * yardstick + rounding) & (change < np.inf)
+    return Pass(members, s, weights, b + step, settled)
+
+
+def covariance_scale(e: Floats, s: float, psi: Psi, p: int) -> float:
+    """The c of Cov(b) = c² (XᵀX)⁻¹, with Huber's correction for small samples.
+
+    In large samples c² = s² E ψ² / (E ψ')². As in MASS, X is not weighted by robustness.
+    """
+    n, u = len(e), np.abs(e) / s
+    pull, slope = u * psi.weight(u), psi.slope(u)
+    mean = slope.sum() / n
+    if not mean > 0:
+        return np.nan
+    variance = (slope @ slope - n * mean**2) / (n - 1)
+    correction = 1 + p * variance / (n * mean**2)
+    return float(s * np.sqrt(pull @ pull / (n - p)) * correction / mean)

@@ -1,0 +1,241 @@
+"""What if many rows are wrong, and badly? Fit the half that agrees best, and ignore the rest.
+
+Least trimmed squares minimises the sum Q of the h smallest squared residuals. With h just over
+n/2, almost half the rows can be anywhere at all, in y or in X. The price is efficiency, so its
+best use is to find the bad rows. The search (fast_lts.py, exchange.py) chooses the subset, and
+the answer is the QR fit to it.
+
+Trimmed normal errors have less variance than the whole. With q = Φ⁻¹((n + h) / 2n),
+
+    scale² = (Q / h) / (1 - 2 n q ϕ(q) / h).
+
+Rousseeuw (1984), J. Amer. Statist. Assoc. 79, 871.
+
+>>> import purereg as pr
+>>> pr.lts("Species ~ Area", pr.load("gala")).coef.round(6)
+array([8.394131, 1.616468])
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from purereg.arrays import Bools, Floats, Ints
+from purereg.distributions import dnorm, qnorm
+from purereg.errors import PureregError, check_choice, check_count, quiet
+from purereg.formula import Frame, model_frame
+from purereg.models import summary
+from purereg.models.elemental import independent_rows
+from purereg.models.exchange import polish
+from purereg.models.fast_lts import check_searchable, search, search_cells, trimming
+from purereg.models.fit import Fit, response, solve_frame, warn_of_doubts
+from purereg.models.mass_lts import mass_search, mass_subsets
+from purereg.models.resistant import (
+    History,
+    Posed,
+    closest,
+    exact_residuals,
+    fit_subset,
+    pose,
+    resistant_basis,
+)
+from purereg.numerics.least_squares import Basis, Solution
+from purereg.numerics.reweighting import Problem
+from purereg.numerics.scaling import norm
+from purereg.printing import Text, counted, number
+from purereg.r_random import RRandom
+
+POLISHED_ROWS = 600
+CUTOFF = 2.5
+
+
+@quiet
+def lts(
+    formula: str, data: Any, *, h: int | None = None, method: str = "fast", seed: int | RRandom = 0
+) -> "TrimmedFit":
+    """Fit a linear model by least trimmed squares.
+
+    formula, data   as for `lm`
+    h        how many rows to fit; by default n // 2 + (p + 1) // 2, which resists the most
+    method   "fast" is FAST-LTS, the raw fit of `robustbase::ltsReg`. "mass" is the weaker search
+             of `MASS::ltsreg`, with the starts that R draws after `set.seed(seed)`.
+    seed     for the random starts: a whole number or an `RRandom`
+
+    There is no formula for its standard errors: use `bootstrap`, or `rlm(method="MM")`.
+    """
+    check_choice("method", method, ("fast", "mass"))
+    frame = model_frame(formula, data)
+    solution = solve_frame(frame)
+    n, p = len(frame.rows), len(solution.kept)
+    check_searchable(p, "lts")
+    searcher = Searcher.of(method, choose_h(h, n, p), n, p, frame.design.intercept, seed)
+    posed = pose(frame, resistant_basis(frame, solution))
+
+    trail = np.array(searcher.run(posed.problem))[:, 0]
+    if np.isnan(trail[-1]).any():
+        raise PureregError("every set of rows that method='mass' tried is singular; use 'fast'")
+    subset, part = settle(frame, posed, trail[-1], searcher.h)
+    plane = (
+        part.plane if method == "fast" or part.exact or searcher.h == n else posed.plane(trail[-1])
+    )
+    residuals = (
+        exact_residuals(frame, plane, subset)
+        if part.exact
+        else plane.residuals(frame.X, response(frame))
+    )
+
+    moved = np.append(True, np.diff(trail, axis=0).any(axis=1))
+    fit = TrimmedFit(
+        frame, solution, plane, residuals, part.exact, searcher, posed.basis, subset, trail[moved]
+    )
+    warn_of_doubts(fit)
+    return fit
+
+
+def choose_h(h: int | None, n: int, p: int) -> int:
+    if n < p + 1 + (h is None):
+        raise PureregError(f"lts needs more rows than {n} for {counted(p, 'coefficient')}")
+    if h is None:
+        return n // 2 + (p + 1) // 2
+    check_count("h", h)
+    if not p < h <= n:
+        raise PureregError(
+            f"h must be above the {p} coefficients and at most the {n} rows, not {h}"
+        )
+    return int(h)
+
+
+def settle(frame: Frame, posed: Posed, position: Floats, h: int) -> tuple[Bools, Solution]:
+    """The h rows closest to a position, and least squares on them."""
+    size = np.abs(posed.problem.residuals(position[None, None])[0, 0])
+    subset = closest(size, h)
+    part = fit_subset(frame, subset)
+    if len(part.kept) < len(position):
+        # Among tied rows we have missed a level. Take the closest p independent rows first.
+        ranking = (len(size) - size.argsort().argsort()).astype(float)[None]
+        nearest = np.full((1, len(position)), size.argmin())
+        size[independent_rows(posed.problem.Z[None], nearest, lambda: ranking)[0].ravel()] = 0
+        size[size > 0] += 1
+        subset = closest(size, h)
+        part = fit_subset(frame, subset)
+    return subset, part
+
+
+@dataclass(frozen=True, eq=False)
+class Searcher:
+    """The search that the user chose, so that the bootstrap can do the same again."""
+
+    h: int
+    intercept: bool
+    seed: int
+    subsets: Ints | None  # the starts of method="mass"
+
+    @classmethod
+    def of(
+        cls, method: str, h: int, n: int, p: int, intercept: bool, seed: int | RRandom
+    ) -> "Searcher":
+        if method == "mass":
+            rng = seed if isinstance(seed, RRandom) else RRandom(seed)
+            return cls(h, intercept, 0, mass_subsets(n, p, rng))
+        if isinstance(seed, RRandom):
+            seed = int(seed.runif(1)[0] * 2**32)
+        check_count("seed", seed, least=0)
+        return cls(h, intercept, seed, None)
+
+    def run(self, problem: Problem) -> list[Floats]:
+        """The positions (batch, p) through which the winning candidate passed."""
+        n = problem.y.shape[1]
+        if self.h == n:
+            return [problem.least_squares()]
+        if self.subsets is not None:
+            return [mass_search(problem, self.h, self.subsets, self.intercept)]
+        field = search(problem, trimming(self.h, n), np.random.default_rng(self.seed))
+        if n <= POLISHED_ROWS:
+            field = polish(problem, self.h, field)
+        return [positions[:, 0] for positions in field.best(1).trail]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TrimmedFit(Fit):
+    """The result of `lts`."""
+
+    fitter = "lts"
+
+    searcher: Searcher
+    basis: Basis
+    subset: Bools  # true for the h rows that were fitted
+    trail: Floats
+
+    @property
+    def h(self) -> int:
+        """The number of rows fitted."""
+        return self.searcher.h
+
+    @property
+    def objective(self) -> float:
+        """The sum of the h least squared residuals."""
+        length = norm(self.residuals[self.subset])
+        return length * length
+
+    @cached_property
+    def scale(self) -> float:
+        """The standard deviation of normal errors that would give this objective."""
+        n, h = len(self.rows), self.h
+        q = float(qnorm((n + h) / (2 * n)))
+        variance_left = 1 - 2 * n * q * float(dnorm(q)) / h if h < n else 1.0
+        return norm(self.residuals[self.subset]) / math.sqrt(h * variance_left)
+
+    @cached_property
+    def is_outlier(self) -> Bools:
+        """Rows more than 2.5 standard deviations from the plane."""
+        return np.abs(self.residuals) > CUTOFF * self.scale
+
+    @property
+    @quiet
+    def history(self) -> History:
+        """The winning candidate's coefficients and objective, over its steps on all the rows."""
+        posed = pose(self.frame, self.basis)
+        criterion = trimming(self.h, len(self.rows))
+        objective = np.array(
+            [criterion(posed.problem.residuals(b[None, None]))[0][0, 0] for b in self.trail]
+        )
+        coef = self.blank_aliased(posed.coef(self.trail))
+        return History(self.names, coef, objective * posed.unit * posed.unit, "objective")
+
+    def summary(self) -> Text:
+        method = "FAST-LTS" if self.searcher.subsets is None else "the search of MASS::ltsreg"
+        outliers = np.flatnonzero(self.is_outlier)
+        outliers = outliers[np.argsort(-np.abs(self.residuals[outliers]), kind="stable")]
+        lines = [
+            f"Sum of the {self.h} least of {len(self.rows)} squared residuals: "
+            f"{number(self.objective, 6)}",
+            *summary.rows_left_out(self),
+            f"Scale estimate: {number(self.scale)}",
+            *summary.named_rows("Outlying rows, with residuals", self, outliers, self.residuals),
+        ]
+        heading = summary.heading(f"Least trimmed squares, by {method}", self)
+        return summary.page(self, heading, summary.residuals(self), summary.estimates(self), lines)
+
+    def doubts(self) -> list[str]:
+        n, p = len(self.rows), self.rank
+        few = f"{n} rows are too few for a trimmed fit of {p} coefficients to tell good from bad"
+        return super().doubts() + ([few] if n <= 2 * p else [])
+
+    # The rest is for the code that works with fits.
+
+    @property
+    def error_scale(self) -> float:
+        return self.scale
+
+    @property
+    def working_basis(self) -> Basis:
+        return self.basis
+
+    def refit_cells(self, *, own_X: bool) -> int:
+        return super().refit_cells(own_X=own_X) + search_cells(len(self.rows), self.rank, own_X)
+
+    def refit(self, problem: Problem) -> Floats:
+        return self.searcher.run(problem)[-1] + 0 * problem.least_squares()

@@ -1,0 +1,131 @@
+"""How do we prepare data for a robust fit, when even the mean and the SD cannot be trusted?
+
+Centre and scale by medians. For the estimators that must survive outliers in X as well, build
+the basis from rows that have been shrunk to a common length, so that no remote row can squeeze
+all the others into a corner.
+
+Maronna, Martin, Yohai and Salibián-Barrera (2019), Robust Statistics, chapter 5.
+
+>>> typical_size(np.array([[0.0, 0.0, 0.0, 2.0, -3.0, 1e9]]))
+array([3.])
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from purereg.arrays import Bools, Floats
+from purereg.data import Table
+from purereg.formula import Frame
+from purereg.models.fit import response, scale_rows
+from purereg.numerics.least_squares import Basis, Plane, Solution, least_squares
+from purereg.numerics.qr import factor_of_blocks, row_blocks
+from purereg.numerics.rank import rounding_noise
+from purereg.numerics.reweighting import Problem
+from purereg.numerics.scaling import median
+from purereg.numerics.triangular import invert
+
+SAMPLE_ROWS = 1001  # centres and sizes need only be roughly right
+
+
+@dataclass(frozen=True, eq=False)
+class Posed:
+    """The weighted rows as a Problem, with y of order 1, and the way back to the user's units."""
+
+    problem: Problem
+    basis: Basis
+    level: float
+    unit: float
+
+    def plane(self, position: Floats) -> Plane:
+        return Plane(self.basis.centre, self.level, self.basis.matrix @ position * self.unit)
+
+    def coef(self, positions: Floats) -> Floats:
+        """The coefficients at each of several positions."""
+        origin = self.plane(np.zeros(positions.shape[-1])).coef
+        return origin + positions @ self.basis.to_coef.T * self.unit
+
+
+def pose(frame: Frame, basis: Basis) -> Posed:
+    y = response(frame)
+    level = float(median(spaced(y))) if frame.design.intercept else 0.0
+    y = scale_rows(y - level, frame.weights)
+    unit = float(typical_size(y[None])[0])
+    Z = scale_rows(basis.coordinates(frame.X), frame.weights)
+    return Posed(Problem(Z, (y / unit)[None]), basis, level, unit)
+
+
+def resistant_basis(frame: Frame, solution: Solution) -> Basis:
+    """A basis in which the bulk of the weighted rows is orthonormal, whatever the rest do."""
+    kept, centre = solution.kept, np.zeros(frame.X.shape[1])
+    if frame.design.intercept:
+        centre[1:] = median(spaced(frame.X.T[1:]))
+    Z = scale_rows(Basis(centre, np.eye(len(centre))[:, kept]).coordinates(frame.X), frame.weights)
+    size = typical_size(Z.T)
+    Z /= size
+
+    def shrunk(rows: Floats) -> Floats:
+        return rows / np.abs(rows).max(axis=1, initial=3, keepdims=True) * 3
+
+    matrix = np.zeros(solution.basis.matrix.shape)
+    R = factor_of_blocks(shrunk(Z[rows]) for rows in row_blocks(len(Z)))
+    matrix[kept] = invert(R) / size[:, None]
+    return Basis(centre, matrix)
+
+
+def typical_size(vectors: Floats) -> Floats:
+    """For each vector, a median of its nonzero |entries|; 1 if it has none."""
+    sizes = np.sort(np.abs(spaced(vectors)), axis=1)
+    middle = sizes.shape[1] - 1 - (sizes > 0).sum(axis=1) // 2
+    typical = sizes[np.arange(len(sizes)), middle]
+    for j in np.flatnonzero(typical == 0):  # the sample has missed a rare level
+        typical[j] = np.abs(vectors[j]).max() or 1.0
+    return typical
+
+
+def spaced(A: Floats) -> Floats:
+    """Evenly spaced entries along the last axis."""
+    return A[..., :: 1 + A.shape[-1] // SAMPLE_ROWS]
+
+
+def fit_subset(frame: Frame, subset: Bools) -> Solution:
+    """Least squares on some of the rows."""
+    weights = None if frame.weights is None else frame.weights[subset]
+    X = frame.X.T.compress(subset, axis=1).T
+    return least_squares(X, response(frame)[subset], weights, intercept=frame.design.intercept)
+
+
+def closest(residuals: Floats, h: int) -> Bools:
+    """The h rows with the smallest |residual|."""
+    subset = np.zeros(len(residuals), dtype=bool)
+    subset[np.argpartition(np.abs(residuals), h - 1)[:h]] = True
+    return subset
+
+
+def exact_residuals(frame: Frame, plane: Plane, subset: Bools) -> Floats:
+    """The residuals from a plane that fits `subset` exactly, with rounding error set to zero."""
+    residuals = plane.residuals(frame.X, response(frame))
+    slopes = np.abs(plane.slopes)
+    size = np.abs(response(frame) - plane.level) + np.abs(frame.X - plane.centre) @ slopes
+    noise = rounding_noise(
+        size + size[subset].mean(), abs(plane.level) + np.abs(plane.centre) @ slopes
+    )
+    return np.where(subset | (np.abs(residuals) <= noise), 0.0, residuals)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class History:
+    """The course of an iteration. Row 0 is its start, and the last row its result."""
+
+    names: list[str]
+    coef: Floats  # steps × p
+    criterion: Floats  # at each of those coefficients
+    criterion_name: str  # "scale" for rlm, "objective" for lts
+
+    def __len__(self) -> int:
+        return len(self.criterion)
+
+    def __repr__(self) -> str:
+        columns = {f"[{self.criterion_name}]": self.criterion}
+        columns.update(zip(self.names, self.coef.T, strict=True))
+        return repr(Table(columns, labels=[str(step) for step in range(len(self))]))

@@ -1,0 +1,216 @@
+"""What if the errors have heavy tails, or some rows are simply wrong?
+
+`method="M"` starts from least squares and reweights the rows (irls.py). That tames outliers in
+y, but one remote row in X can still capture the plane: its residual is then small, so it keeps
+its weight. `method="MM"` starts from a fit that half the data cannot break (s_estimate.py),
+keeps that fit's scale, and reweights with the bisquare to win back 95% efficiency.
+
+Huber (1973), Ann. Statist. 1, 799. Yohai (1987), Ann. Statist. 15, 642.
+
+>>> import purereg as pr
+>>> fit = pr.rlm("Species ~ Area", pr.load("gala"))
+>>> fit.coef.round(4), fit.iterations
+(array([44.9056,  0.0717]), 12)
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from purereg.arrays import Floats
+from purereg.data import Table
+from purereg.errors import PureregError, check_choice, check_probability, quiet
+from purereg.formula import model_frame
+from purereg.models import summary
+from purereg.models.fast_lts import check_searchable, search_cells
+from purereg.models.fit import WaldFit, scale_rows, solve_frame, warn_of_doubts
+from purereg.models.irls import Pass, covariance_scale, irls
+from purereg.models.psi import Psi, choose_psi
+from purereg.models.resistant import (
+    History,
+    closest,
+    exact_residuals,
+    fit_subset,
+    pose,
+    resistant_basis,
+)
+from purereg.models.s_estimate import s_estimate
+from purereg.numerics.least_squares import Basis
+from purereg.numerics.reweighting import Problem
+from purereg.printing import Text, counted
+
+
+@quiet
+def rlm(
+    formula: str,
+    data: Any,
+    *,
+    psi: str | None = None,
+    method: str = "M",
+    weights: Any = None,
+    tol: float = 1e-4,
+    tuning: Any = None,
+) -> "RobustFit":
+    """Fit a linear model by M- or MM-estimation, as `MASS::rlm` does.
+
+    formula, data, weights   as for `lm`
+    psi      "huber" (the default for M), "bisquare" (the only choice for MM) or "hampel"
+    method   "M", or "MM" when rows may be outlying in the predictors too
+    tol      stop when a pass changes the residuals by less than this share. The default gives
+             R's digits; a smaller one gives the fully converged estimate.
+    tuning   the constant of psi in place of 1.345 or 4.685, or Hampel's three for (2, 4, 8)
+    """
+    check_choice("method", method, ("M", "MM"))
+    check_probability("tol", tol)
+    if method == "MM" and psi not in (None, "bisquare"):
+        raise PureregError(f"method='MM' uses psi='bisquare', not {psi!r}")
+    default = "bisquare" if method == "MM" else "huber"
+    estimator = Estimator(method, choose_psi(default if psi is None else psi, tuning), tol)
+
+    frame = model_frame(formula, data, weights=weights)
+    solution = solve_frame(frame)
+    n, p = len(frame.rows), len(solution.kept)
+    if method == "MM":
+        check_searchable(p, "method='MM'")
+    posed = pose(frame, resistant_basis(frame, solution) if method == "MM" else solution.basis)
+
+    start, passes = estimator.run(posed.problem)
+    positions, scales = [start[0]], []
+    for last in passes:
+        positions.append(last.position[0])
+        scales.append(float(last.scale[0]) * posed.unit)
+    plane, scale, robust_weights = posed.plane(positions[-1]), scales[-1], last.weights[0]
+    e = posed.problem.residuals(last.position[:, None])[0, 0] * posed.unit
+    residuals = e if frame.weights is None else e / np.sqrt(frame.weights)
+
+    # When most rows lie on a plane, the scale only creeps towards zero. Ask the core instead.
+    exact = solution.exact
+    if exact:
+        plane, residuals = solution.plane, np.zeros(n)
+    elif scale < 1e-3 * posed.unit:
+        majority = closest(e, max(n // 2, (n + p) // 2 * (method == "MM")) + 1)
+        part = fit_subset(frame, majority)
+        if exact := part.exact and scale < 1e-3 * np.abs(e).max():
+            plane = part.plane if len(part.kept) == p else plane
+            residuals = exact_residuals(frame, plane, majority)
+    if exact:
+        scale, robust_weights = 0.0, (residuals == 0).astype(float)
+
+    coef = posed.coef(np.array(positions))
+    fit = RobustFit(
+        frame,
+        solution,
+        plane,
+        residuals,
+        exact,
+        estimator=estimator,
+        basis=posed.basis,
+        scale=scale,
+        robust_weights=robust_weights,
+        converged=exact or bool(last.settled[0]),
+        path=(coef, np.array([*scales, scale])),
+    )
+    warn_of_doubts(fit)
+    return fit
+
+
+@dataclass(frozen=True)
+class Estimator:
+    """What the user chose, so that the bootstrap can do the same again."""
+
+    method: str
+    psi: Psi
+    tol: float
+
+    def run(self, problem: Problem) -> tuple[Floats, Iterator[Pass]]:
+        """The starting positions, and the passes from there."""
+        start, scale = (
+            s_estimate(problem) if self.method == "MM" else (problem.least_squares(), None)
+        )
+        return start, irls(problem, self.psi, start=start, tol=self.tol, scale=scale)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RobustFit(WaldFit):
+    """The result of `rlm`. As in R, the scale and weights are those of the last refit."""
+
+    fitter = "rlm"
+
+    estimator: Estimator
+    basis: Basis
+    scale: float  # a robust estimate of the errors' standard deviation
+    robust_weights: Floats  # from 1 for an ordinary row down to 0; prior weights are apart
+    converged: bool
+    path: tuple[Floats, Floats]
+
+    @property
+    def iterations(self) -> int:
+        """The number of reweighting passes."""
+        return len(self.path[0]) - 1
+
+    @property
+    def history(self) -> History:
+        """The coefficients and the scale, from the start through each pass."""
+        return History(self.names, self.blank_aliased(self.path[0]), self.path[1], "scale")
+
+    def weights_table(self) -> Table:
+        """The robustness weights by row label, smallest first."""
+        order = np.argsort(self.robust_weights, kind="stable")
+        columns = {"weight": self.robust_weights[order], "residual": self.residuals[order]}
+        return Table(columns, labels=self.labels[order])
+
+    def summary(self) -> Text:
+        psi = self.estimator.psi
+        constants = ", ".join(f"{c:g}" for c in astuple(psi))
+        title = f"Robust {self.estimator.method}-estimate, {type(psi).__name__} psi ({constants})"
+        low = np.flatnonzero(self.robust_weights < 0.5)
+        low = low[np.argsort(self.robust_weights[low], kind="stable")]
+        lines = [
+            summary.residual_error_line(self),
+            *summary.rows_left_out(self),
+            f"{'Converged' if self.converged else 'Stopped'} after "
+            f"{counted(self.iterations, 'iteration')}",
+            *summary.named_rows("Robustness weights below 0.5", self, low, self.robust_weights),
+        ]
+        heading = summary.heading(title, self)
+        return summary.page(self, heading, summary.residuals(self), summary.tests(self), lines)
+
+    def doubts(self) -> list[str]:
+        unfinished = f"the iteration had not converged after {self.iterations} passes"
+        return super().doubts() + ([] if self.converged else [unfinished])
+
+    # The rest is for the code that works with fits.
+
+    @property
+    def error_scale(self) -> float:
+        return self.scale
+
+    @cached_property
+    @quiet
+    def covariance_scale(self) -> float:
+        if self.exact_fit:
+            return 0.0 if self.df_residual else math.nan
+        e = scale_rows(self.residuals, self.frame.weights)
+        return covariance_scale(e, self.scale, self.estimator.psi, self.rank)
+
+    @property
+    def working_basis(self) -> Basis:
+        return self.basis
+
+    def refit_cells(self, *, own_X: bool) -> int:
+        searching = self.estimator.method == "MM"
+        return super().refit_cells(own_X=own_X) + searching * search_cells(
+            len(self.rows), self.rank, own_X
+        )
+
+    def refit(self, problem: Problem) -> Floats:
+        positions = np.full((len(problem.y), self.rank), np.nan)
+        usable = np.flatnonzero(~np.isnan(problem.least_squares()).any(axis=1))
+        if usable.size:
+            for result in self.estimator.run(problem.members(usable))[1]:
+                positions[usable[result.members[result.settled]]] = result.position[result.settled]
+        return positions
