@@ -25,7 +25,7 @@ from numpy.typing import ArrayLike, NDArray
 from purereg.arrays import Floats, Ints
 from purereg.distributions.arguments import real
 from purereg.errors import PureregError, check_choice, check_count, quiet
-from purereg.numerics.elementwise import Kernel, Reals, blockwise
+from purereg.numerics.elementwise import BLOCK, Kernel, Reals, blockwise
 from purereg.numerics.normal import normal_quantile
 
 LARGEST = 2**31 - 1  # R's largest integer: the limit for a seed and for a population
@@ -100,12 +100,13 @@ class RRandom:
     def indices(self, m: int, size: int) -> Ints:
         """`size` positions from 0 to m - 1, with replacement: sample(m, size, TRUE) - 1 in R."""
         check_population(m, size)
+        m, size = int(m), int(size)  # numpy's narrow integers would overflow
         if self.sample_kind == "rounding":
             return (m * self._uniforms(size)).astype(np.intp)
         chosen, done = np.empty(size, np.intp), 0
         while done < size:
             # Drawing only as many as are still wanted, we never run ahead of R.
-            candidates = self._bits(int(m - 1).bit_length(), size - done)
+            candidates = self._bits((m - 1).bit_length(), size - done)
             accepted = candidates.compress(candidates < m)
             chosen[done : done + len(accepted)] = accepted
             done += len(accepted)
@@ -120,25 +121,23 @@ class RRandom:
             while len(seen) < size:
                 seen.update(dict.fromkeys(self.indices(m, size - len(seen)).tolist()))
             return np.fromiter(seen, np.intp)
+        return drawn_from_pool(m, self._picks(m, size))
 
-        # Each pick changes places with the last of those left, so the sample gathers at the end.
-        pool = np.arange(m, dtype=np.intp)
-        cells = pool.data  # quicker than the array, one cell at a time
-        for last, pick in zip(range(m - 1, -1, -1), self._picks(m, size), strict=False):
-            cells[pick], cells[last] = cells[last], cells[pick]
-        return pool[::-1][:size].copy()
-
-    def _picks(self, m: int, size: int) -> list[int]:
+    def _picks(self, m: int, size: int) -> Ints:
         """One position below m, one below m - 1, and so on."""
         if self.sample_kind == "rounding":
-            return ((m - np.arange(size)) * self._uniforms(size)).astype(np.intp).tolist()
-        picks, left = [], m
+            return ((m - np.arange(size)) * self._uniforms(size)).astype(np.intp)
+        picks, left = np.empty(size, np.intp), m
         while left > m - size:
             bits = (left - 1).bit_length()  # this serves until half of 2^bits are left
-            for candidate in self._bits(bits, left - max(m - size, 2**bits // 2)).tolist():
-                if candidate < left:
-                    picks.append(candidate)
-                    left -= 1
+            candidates = self._bits(bits, min(left - max(m - size, 2**bits // 2), BLOCK))
+            # Each acceptance lowers the limit for those after it. Revise until all agree.
+            fits, before = candidates < left, b""
+            while fits.tobytes() != before:
+                fits, before = candidates < left - fits.cumsum() + fits, fits.tobytes()
+            accepted = candidates.compress(fits)
+            picks[m - left :][: len(accepted)] = accepted
+            left -= len(accepted)
         return picks
 
     def _bits(self, bits: int, n: int) -> NDArray[np.uint32]:
@@ -160,12 +159,34 @@ class RRandom:
         return self._generator.integers(2**32, size=n, dtype=np.uint32)
 
 
+def drawn_from_pool(m: int, picks: Ints) -> Ints:
+    """What we draw from cells holding 0 ... m - 1, if the last value left fills each hole.
+
+    Step i takes from cell picks[i], and moves the value of cell m - 1 - i there. So a cell's first
+    taker gets its own number, and each later one gets what the taker before it moved in.
+    """
+    size = len(picks)
+    keys = np.sort(picks.astype(np.int64) << 32 | np.arange(size))
+    cell, step = keys >> 32, keys & np.int64(2**32 - 1)  # by cell, and within a cell by step
+    again = cell[1:] == cell[:-1]
+
+    # A moved value may itself have been moved in earlier: trace each back to its first move.
+    origin = np.arange(size)
+    refilled = np.flatnonzero(np.append(~again, True) & (cell >= m - size))
+    origin[m - 1 - cell[refilled]] = step[refilled]
+    while (origin != (earlier := origin[origin])).any():
+        origin = earlier
+    drawn, repeats = picks.copy(), np.flatnonzero(again)
+    drawn[step[repeats + 1]] = m - 1 - origin[step[repeats]]
+    return drawn
+
+
 def shifted(standard: Kernel, n: int, centre: Reals, spread: Reals, name: str) -> Floats:
     """centre + spread · standard(n). Like R, draw nothing for a value whose spread is 0."""
     if np.any(spread < 0):
         raise PureregError(f"{name} must not be negative")
     if np.all(spread > 0):
-        draws = standard(n)
+        draws = standard(int(n))
     else:
         draws, varying = np.zeros(n), np.broadcast_to(spread > 0, n)
         draws[varying] = standard(np.count_nonzero(varying))
