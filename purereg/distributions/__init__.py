@@ -9,6 +9,7 @@ infinite. NaN gives NaN, and an invalid parameter gives NaN with a PureregWarnin
 
 For 0.5 to 1e4 degrees of freedom, the relative error is below 1e-12 for densities and
 probabilities down to 1e-300, and below 1e-10 for quantiles. Up to 1e7 it is below 1e-9.
+With far fewer than 0.5, a tail whose size is about df has an absolute error of about 1e-14.
 
 >>> print(f"{2 * pt(2.5, 28, lower_tail=False):.6f}")
 0.018551

@@ -1,6 +1,7 @@
 """What may a distribution function be given, and what if a value is out of range?
 
 As in R, one bad value does not stop a whole vector: it gives NaN, and a warning says why.
+That holds at p = 0 and p = 1 too, where R returns an end of the support whatever the parameters.
 
 >>> evaluate(lambda x, sd: x / sd, real("x", [1, np.nan]), positive("sd", 2))
 array([0.5, nan])

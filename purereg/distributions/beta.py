@@ -28,8 +28,9 @@ def dbeta(x: ArrayLike, shape1: ArrayLike, shape2: ArrayLike) -> Reals:
     """
 
     def kernel(x: Reals, a: Reals, b: Reals) -> Reals:
-        log_g = log_density(*to_f_scale(x, a, b), bounded(a), bounded(b))
-        inside = choose((x > 0) & (x < 1), np.exp(log_g - np.log(x * (1 - x))), 0.0)
+        F, excess = to_f_scale(x, a, b)
+        log_g = log_density(F, excess, bounded(a), bounded(b))
+        inside = choose((F > 0) & (np.inf > F), np.exp(log_g - np.log(x * (1 - x))), 0.0)
         return choose(x == 0, density_at_edge(a, b), choose(x == 1, density_at_edge(b, a), inside))
 
     def limit(x: Reals, first: Reals, last: Reals) -> Reals:
@@ -73,7 +74,7 @@ def qbeta(p: ArrayLike, shape1: ArrayLike, shape2: ArrayLike, *, lower_tail: boo
         return choose(odds > 1, 1 - 1 / (1 + odds), odds / (1 + odds))
 
     def limit(p: Reals, first: Reals, last: Reals) -> Reals:
-        below = p if lower_tail else 1 - p
+        below = p if lower_tail else 1 - p  # R ignores lower.tail when both shapes are 0
         inside = choose(below < 0.5, first, choose(below > 0.5, last, (first + last) / 2))
         return choose((p == 0) | (p == 1), below, inside)
 
@@ -107,8 +108,9 @@ def to_f_scale(x: Reals, a: Reals, b: Reals) -> tuple[Reals, Reals]:
     """
     total, lost = two_sum(a, b)
     (t1, t2), (x1, x2) = halves(total), halves(x)
-    difference = (t1 * x1 - a) + (t1 * x2 + t2 * x1) + (t2 * x2 + lost * x)
-    return x / (1 - x) * (b / a), difference / (a * (1 - x))
+    difference = (t1 * x1 - a) + (t1 * x2 + t2 * x1 + t2 * x2 + lost * x)
+    excess = difference / (a * (1 - x))
+    return choose(excess > -0.5, 1 + excess, x / (1 - x) * (b / a)), excess
 
 
 def halves(x: Reals) -> tuple[Reals, Reals]:

@@ -33,8 +33,9 @@ def dnorm(x: ArrayLike, mean: ArrayLike = 0.0, sd: ArrayLike = 1.0) -> Reals:
 
     def kernel(x: Reals, mean: Reals, sd: Reals) -> Reals:
         z = (x - mean) / sd
-        density = choose(sd == np.inf, 0.0, np.exp(-0.5 * z * z) / (ROOT_TWO_PI * sd))
-        return choose(sd == 0, choose(x == mean, np.inf, 0.0), density)
+        density = np.exp(-0.5 * z * z) / (ROOT_TWO_PI * sd)
+        density = choose((abs(z) == np.inf) | (sd == np.inf), 0.0, density)
+        return choose((x - mean == 0) & (sd == 0), np.inf, density)
 
     return evaluate(kernel, real("x", x), real("mean", mean), non_negative("sd", sd))
 
@@ -86,7 +87,7 @@ def dcauchy(x: ArrayLike, location: ArrayLike = 0.0, scale: ArrayLike = 1.0) -> 
 
     def kernel(x: Reals, location: Reals, scale: Reals) -> Reals:
         z = (x - location) / scale
-        return 1 / (np.pi * (scale + scale * z * z))
+        return 1 / (np.pi * scale * (1 + z * z))
 
     return evaluate(kernel, real("x", x), real("location", location), positive("scale", scale))
 
@@ -122,9 +123,10 @@ def qcauchy(
 
     def kernel(p: Reals, location: Reals, scale: Reals) -> Reals:
         # tan(π(p - ½)), but always from an angle below π/4, where the tangent is well conditioned.
-        tail = abs(choose(p < 0.5, p, 1 - p))
+        tail = abs(np.minimum(p, 1 - p))
         tangent = np.tan(np.pi * choose(tail < 0.25, tail, 0.5 - tail))
         z = choose(tail < 0.25, 1 / tangent, tangent) * choose(p < 0.5, -sign, sign)
+        # R gives NaN for an infinite scale, though its qnorm gives ±∞ as we do.
         return choose(scale == 0, location, location + scale * z)
 
     scales = non_negative("scale", scale)

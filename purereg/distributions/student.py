@@ -68,7 +68,7 @@ def qt(p: ArrayLike, df: ArrayLike, *, lower_tail: bool = True) -> Reals:
     sign = side(lower_tail)
 
     def kernel(p: Reals, df: Reals) -> Reals:
-        both = 2 * choose(p < 0.5, p, 1 - p)
+        both = 2 * np.minimum(p, 1 - p)
         t = np.exp(log_quantile(both, 0.5, bounded(df / 2), lower_tail=False) / 2)
         return choose(sign * (p - 0.5) < 0, -t, t)
 

@@ -100,7 +100,7 @@ def pchisq(q: ArrayLike, df: ArrayLike, *, lower_tail: bool = True) -> Reals:
 
     def kernel(q: Reals, df: Reals) -> Reals:
         F = choose(q <= 0, 0.0, choose(q == np.inf, q, q / df))
-        excess = choose(F < 0.5, F - 1, (q - df) / df)
+        excess = choose(abs(F - 1) < 0.5, (q - df) / df, F - 1)
         return incomplete_beta(F, excess, bounded(df / 2), bounded(np.inf), lower_tail=lower_tail)
 
     return evaluate(kernel, real("q", q), non_negative("df", df))

@@ -53,8 +53,8 @@ def log_gap(u: Reals, one_plus_u: Reals, multiplier: Reals) -> Reals:
         square = w * w
         return w * (u - 2 * square * horner(ODD_RECIPROCALS, square))
 
-    def directly(u: Reals, one_plus_u: Reals) -> Reals:
-        return u - np.log(one_plus_u)
+    def directly(_: Reals, one_plus_u: Reals) -> Reals:
+        return one_plus_u - 1 - np.log(one_plus_u)  # its rounding errors partly cancel here
 
     cancels = (u > -0.5) & (u < 1) & (multiplier > LARGE)
     return piecewise(cancels, by_series, directly, u, one_plus_u)

@@ -20,8 +20,8 @@ Reals: TypeAlias = Any  # a float or an array of floats
 Truths: TypeAlias = Any  # a bool or an array of bools
 Kernel: TypeAlias = Callable[..., Reals]
 
-FEW = 8  # up to this many values are quicker one at a time
-BLOCK = 12_000  # a kernel's temporary arrays of this length stay in the processor's cache
+FEW = 6  # up to this many values are quicker one at a time
+BLOCK = 16_000  # a kernel's temporary arrays of this length stay in the processor's cache
 
 
 def blockwise(kernel: Kernel, *arguments: Reals) -> Reals:

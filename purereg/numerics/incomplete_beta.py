@@ -37,28 +37,28 @@ from purereg.numerics.nearly_normal import is_nearly_normal, normal_expansion
 def incomplete_beta(F: Reals, excess: Reals, a: Reals, b: Reals, *, lower_tail: bool) -> Reals:
     """I_x(a, b), or 1 - I_x(a, b), for F from 0 to ∞ and shapes that are `bounded`."""
     is_upper, log_g, ratio = outer_tail(F, excess, a, b)
-    tail = choose(np.inf == F, 0.0, clip(np.exp(log_g) * ratio, 0.0, 1.0))
-    lower, upper = choose(is_upper, 1 - tail, tail), choose(is_upper, tail, 1 - tail)
-    return lower if lower_tail else upper
+    tail = choose(excess == np.inf, 0.0, clip(np.exp(log_g) * ratio, 0.0, 1.0))
+    return choose(is_upper, 1 - tail, tail) if lower_tail else choose(is_upper, tail, 1 - tail)
 
 
 def outer_tail(F: Reals, excess: Reals, a: Reals, b: Reals) -> tuple[Truths, Reals, Reals]:
     """The tail that leads away from the centre: whether it is the upper, log g, and tail / g."""
 
-    def lower(F: Reals, fall: Reals, a: Reals, b: Reals) -> Reals:
+    def lower(F: Reals, z: Reals, a: Reals, b: Reals) -> Reals:
         # Near the centre, the fraction would need ever more terms as both shapes grow.
-        return piecewise(is_nearly_normal(F, a, b), normal_expansion, fraction, F, fall, a, b)
+        return piecewise(is_nearly_normal(F, a, b), normal_expansion, fraction, F, z, a, b)
 
-    def upper(F: Reals, fall: Reals, a: Reals, b: Reals) -> Reals:
-        return lower(1 / F, fall, b, a)
+    def upper(F: Reals, z: Reals, a: Reals, b: Reals) -> Reals:
+        return lower(1 / F, -z, b, a)
 
-    # At odds of (a + 2)/(b + 2) neither side needs many terms, and neither tail is tiny.
-    is_upper = (1 + 2 / a) / (1 + 2 / b) < F
     fall = fall_from_peak(F, excess, a, b)
-    return is_upper, log_peak(a, b) - fall, piecewise(is_upper, upper, lower, F, fall, a, b)
+    z = np.copysign(np.sqrt(2 * fall), excess)  # where a normal density has fallen as far
+    # This says r > (a + 2)/(b + 2). There, neither side needs many terms and neither tail is tiny.
+    is_upper = excess + 2 * F / b > 2 / a
+    return is_upper, log_peak(a, b) - fall, piecewise(is_upper, upper, lower, F, z, a, b)
 
 
-def fraction(F: Reals, _: Reals, a: Reals, b: Reals) -> Reals:
+def fraction(F: Reals, _z: Reals, a: Reals, b: Reals) -> Reals:
     """I_x(a, b) / g by the continued fraction, evaluated from its far end back to the start."""
     r = F * (a / b)
     # Dividing every other level by r leaves 1 + c₁/(1/r + c₂/(1 + c₃/(1/r + ...))).
@@ -76,21 +76,21 @@ def coefficients(r: Reals, a: Reals, b: Reals) -> list[tuple[Reals, Reals]]:
     """
     if isinstance(a, float) and isinstance(b, float):
         # The largest odds converge last. Python's floats are three times as quick as numpy's.
-        r, a, b = float(np.fmax.reduce(r) if np.ndim(r) else r), float(a), float(b)
-    pairs, m = [], 0.0
+        r, a, b = float(r if isinstance(r, float) else r.max()), float(a), float(b)
+    pairs, m = [], 0
     B_odd = B_even = product = 1.0
-    while anywhere(abs(product) > EPS / 2 * abs(B_odd * B_even)):
-        middle = a + (2 * m + 1)
-        odd = (a + m) / (a + 2 * m) * (m + 1 - b) / middle
-        even = (m + 1) * (a + b + m) / (middle * (middle + 1))
+    while m % 2 or anywhere(abs(product / EPS) > abs(B_odd * B_even)):  # test at every other pair
+        top, middle = a + m, a + (2 * m + 1)
+        odd = top * (m + 1 - b) / ((top + m) * middle)
+        even = (m + 1) * (top + b) / (middle * (middle + 1))
         pairs.append((odd, even))
         odd, even, m = odd * r, even * r, m + 1
         B_odd = B_even + odd * B_odd
         B_even = B_odd + even * B_even
-        product = product * odd * even
+        product *= odd * even
     return pairs
 
 
 def bounded(shape: Reals) -> Reals:
-    """A shape that is safe to square and to invert. In doubles, 1e60 acts just as ∞ does."""
-    return clip(shape, 1e-300, 1e60)
+    """A shape whose products and ratios cannot overflow. In doubles, 1e60 acts just as ∞ does."""
+    return clip(shape, 1e-240, 1e60)

@@ -21,16 +21,16 @@ from operator import mul
 
 import numpy as np
 
-from purereg.numerics.elementwise import Reals, Truths, choose, horner
+from purereg.numerics.elementwise import Reals, Truths, horner
 from purereg.numerics.normal import ROOT_TWO_PI, scaled_tail
 
 TERMS = 16  # in the region below, each term is about a seventh of the one before
 
 
-def normal_expansion(F: Reals, fall: Reals, a: Reals, b: Reals) -> Reals:
-    """I_x(a, b) / g, for x below the centre or just above it."""
+def normal_expansion(_F: Reals, z: Reals, a: Reals, b: Reals) -> Reals:
+    """I_x(a, b) / g at z = η/σ, for x below the centre or just above it."""
     variance = 1 / a + 1 / b
-    sigma, z = np.sqrt(variance), np.sqrt(2 * fall) * choose(F < 1, -1.0, 1.0)
+    sigma = np.sqrt(variance)
     f = slope_series(a / (a + b), b / (a + b))
     # By parts, the integral of η^k leaves the term -σ² η^(k-1), and (k-1) σ² times that of η^(k-2).
     for k in range(TERMS - 1, 1, -1):

@@ -60,7 +60,7 @@ def normal_quantile(p: Reals) -> Reals:
     In w = -log(2 · smaller tail), |z| grows like w near the centre and like √(2w) far out.
     So |z|/w is a gentle function of v = √(1 + w) - 1, and one ratio of polynomials fits it.
     """
-    w = abs(np.log(2 * choose(p < 0.5, p, 1 - p)))
+    w = -np.log(2 * np.minimum(p, 1 - p))
     v = np.sqrt(1 + w) - 1
     distance = choose(w == np.inf, w, w * horner(NUMERATOR, v) / horner(DENOMINATOR, v))
-    return choose(p < 0.5, -distance, distance)
+    return np.copysign(distance, p - 0.5)
