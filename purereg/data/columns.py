@@ -5,9 +5,10 @@ and R then fits a coefficient for each distinct value without a word. We refuse.
 
 >>> to_column([1.5, "12.3x", 2.5], "depth")  # doctest: +ELLIPSIS
 Traceback (most recent call last):
-purereg.errors.PureregError: column `depth` holds numbers, but row 2 has '12.3x'; ...
+purereg.errors.PureregError: column `depth` holds numbers, but row 2 has the text '12.3x'; ...
 """
 
+import numbers
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -16,7 +17,9 @@ from numpy.typing import NDArray
 
 from purereg.arrays import Floats
 from purereg.data.containers import unwrap
-from purereg.data.factors import Factor, as_factor, spell
+from purereg.data.factors import Factor, as_factor, distinct_cells, is_missing, spell, spell_cell
+from purereg.data.labels import RowLabels
+from purereg.data.numerals import find_stray, is_number
 from purereg.data.spelling import suggest
 from purereg.errors import PureregError
 
@@ -36,14 +39,64 @@ Column: TypeAlias = Floats | Logical | Factor | NDArray[np.datetime64]
 
 def to_column(values: Any, name: str) -> Column:
     """Convert a vector or a matrix from any container. Numbers may share the caller's memory."""
-    values = unwrap(values, name)
-    if isinstance(values, Factor) or values.dtype.kind == "M":
+    return interpret(unwrap(values, name), name, RowLabels())
+
+
+def interpret(values: NDArray[Any] | Factor, name: str, labels: RowLabels) -> Column:
+    """Decide what kind of column an unwrapped one is. `labels` name the row in an error."""
+    if isinstance(values, Factor):
         return values
-    if values.dtype.kind == "b":
-        return Logical(values.astype(float))
-    if values.dtype.kind in "iuf":
+    kind = values.dtype.kind
+    if values.ndim > 2 or (values.ndim == 2 and not values.shape[1]):
+        raise PureregError(f"column `{name}` has shape {values.shape}; give a vector or a matrix")
+    if kind in "iuf" or (kind == "b" and values.ndim == 2):
         return values.astype(float, copy=False)
-    return as_factor(values)
+    if values.ndim == 2:
+        return _matrix(values, name, labels)
+    if kind == "b":
+        return Logical(values.astype(float))
+    if kind == "M":
+        return values
+    if kind in "OUT":
+        return _from_cells(values, name, labels)
+    advice = "; divide durations by a unit, such as np.timedelta64(1, 'D')" * (kind == "m")
+    raise PureregError(f"column `{name}` has type {values.dtype}, which no model can use{advice}")
+
+
+def _matrix(values: NDArray[Any], name: str, labels: RowLabels) -> Floats:
+    """A matrix of Python objects, which must all be numbers."""
+    columns = [interpret(unwrap(column, name), name, labels) for column in values.T]
+    floats = [column.values if isinstance(column, Logical) else column for column in columns]
+    if not all(isinstance(column, np.ndarray) and column.dtype == float for column in floats):
+        raise PureregError(f"the matrix `{name}` must hold only numbers")
+    return np.array(floats, dtype=float).T
+
+
+def _from_cells(values: NDArray[Any], name: str, labels: RowLabels) -> Column:
+    """A vector of text or other Python objects, with None where it is missing."""
+    cells, codes = distinct_cells(values, name)
+    known = [i for i, cell in enumerate(cells) if not is_missing(cell)]
+    kinds = {type(cells[i]) for i in known}
+    if kinds and kinds <= {bool, np.bool_}:
+        return Logical(values.astype(float))
+    if all(issubclass(kind, numbers.Integral) for kind in kinds):  # too long for an int64
+        return np.array([np.nan if is_missing(cell) else cell for cell in cells], float)[codes]
+
+    texts = [spell_cell(cells[i]).strip() for i in known]
+    # Whole numbers kept as text, such as "01" and "02", are codes: groups, as they are in R.
+    are_text = all(issubclass(kind, str) for kind in kinds)
+    if not (are_text and all(text.lstrip("-").isdigit() for text in texts)):
+        stray = find_stray(texts, np.bincount(codes)[known])
+        if stray is not None:
+            if not are_text and is_number(texts[stray]):  # its fault is to be text at all
+                stray = next((j for j, i in enumerate(known) if isinstance(cells[i], str)), stray)
+            row = int(np.argmax(codes == known[stray]))
+            raise PureregError(
+                f"column `{name}` holds numbers, but {labels.describe(row)} has the text "
+                f"{str(cells[known[stray]])!r}; make it a number or a missing value, or write "
+                f"factor({name}) if these are groups"
+            )
+    return as_factor(np.fromiter(cells, dtype=object)).take(codes)
 
 
 def factor(values: Any, *, levels: Any = None, ordered: bool = False) -> Factor:

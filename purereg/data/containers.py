@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from purereg.data.factors import Factor, as_factor, is_missing, spell, with_levels
 from purereg.errors import PureregError
 
+_ROWS = (list, tuple, np.ndarray)
 EXACT_INTEGERS = 2**53  # past this, two identifiers could round to the same float
 
 
@@ -131,10 +132,10 @@ def _from_objects(values: NDArray[Any], name: str) -> NDArray[Any]:
         return values
     if kinds <= {float, type(None)}:
         return values.astype(float)
-    if kinds & {list, tuple, np.ndarray} and values.ndim == 1:
+    if kinds.intersection(_ROWS) and values.ndim == 1:
         return _from_rows(cells, name)
 
-    missing = np.zeros(len(cells), dtype=bool)
+    missing: NDArray[np.bool_] = np.zeros(len(cells), dtype=bool)
     if not kinds <= {int, bool}:
         missing = np.fromiter(map(is_missing, cells), bool, len(cells))
         kinds = set(map(type, values.ravel()[~missing]))
@@ -163,7 +164,7 @@ def _from_objects(values: NDArray[Any], name: str) -> NDArray[Any]:
 
 def _from_rows(rows: list[Any], name: str) -> NDArray[Any]:
     """A matrix from its rows; a row that is None is missing in every column."""
-    widths = {len(row) if np.iterable(row) else None for row in rows if row is not None}
+    widths = {len(row) if isinstance(row, _ROWS) else None for row in rows if row is not None}
     width = widths.pop()
     if widths or width is None:
         return np.fromiter(rows, dtype=object)  # no matrix: an error if a model uses it

@@ -8,6 +8,8 @@ the first level is the baseline that the coefficients of the others are measured
 (('a', 'b', 'B'), [1, 0, -1, 2])
 """
 
+import datetime
+import numbers
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
@@ -42,24 +44,24 @@ class Factor:
         return np.array([*self.levels, None], dtype=dtype or object)[self.codes]
 
 
-def as_factor(values: Factor | NDArray[Any]) -> Factor:
+def as_factor(values: Factor | NDArray[Any], name: str = "values") -> Factor:
     """Group equal text, numbers, logicals or dates, with the levels sorted as in R."""
     if isinstance(values, Factor):
         return values
     values = np.asarray(values)
     if values.ndim != 1:
-        raise PureregError("a matrix cannot be a factor")
+        raise PureregError(f"`{name}` is a matrix, so it cannot be a factor")
     if values.dtype.kind in "biufM":
         distinct = np.unique(values)
         distinct = distinct[distinct == distinct]  # NaN sorts last, so its code is past the end
         return with_levels(np.searchsorted(distinct, values), spell(distinct))
 
-    cells, codes = encode(values.tolist())
+    cells, codes = distinct_cells(values, name)
     known = [i for i, cell in enumerate(cells) if not is_missing(cell)]
-    if any(isinstance(cells[i], str) for i in known):
-        known.sort(key=lambda i: collation_key(spell_cell(cells[i])))
-    else:
+    if all(isinstance(cells[i], numbers.Real) for i in known):
         known.sort(key=cells.__getitem__)
+    else:
+        known.sort(key=lambda i: collation_key(spell_cell(cells[i])))
     ranks = np.full(len(cells), -1, dtype=np.intp)
     ranks[known] = np.arange(len(known))
     return with_levels(ranks[codes], [spell_cell(cells[i]) for i in known])
@@ -74,6 +76,18 @@ def with_levels(codes: Ints, names: Sequence[str], ordered: bool = False) -> Fac
     return Factor(np.append(merged, -1)[codes], tuple(levels), ordered)
 
 
+def distinct_cells(values: NDArray[Any], name: str) -> tuple[list[Any], Ints]:
+    """`encode` a user's column, refusing cells that are neither numbers nor names."""
+    cells = values.tolist()
+    for kind in set(map(type, cells)) if values.dtype.kind not in "UT" else ():
+        if kind.__hash__ is None or issubclass(kind, tuple | complex | datetime.timedelta):
+            row = list(map(type, cells)).index(kind)
+            raise PureregError(
+                f"column `{name}` has a {kind.__name__} in row {row + 1}, which no model can use"
+            )
+    return encode(cells)
+
+
 def encode(cells: Sequence[Cell]) -> tuple[list[Cell], Ints]:
     """The distinct cells in order of appearance, and each cell's place among them."""
     places = {cell: i for i, cell in enumerate(dict.fromkeys(cells))}
@@ -82,7 +96,10 @@ def encode(cells: Sequence[Cell]) -> tuple[list[Cell], Ints]:
 
 def is_missing(cell: Any) -> bool:
     """Whether one value is None, NaN, NaT, masked or pandas' NA."""
-    return cell is None or type(cell).__name__ in ("NAType", "MaskedConstant") or cell != cell
+    if cell is None or type(cell).__name__ in ("NAType", "MaskedConstant"):
+        return True
+    differs = cell != cell
+    return differs is True or differs is np.True_
 
 
 def spell(values: NDArray[Any]) -> list[str]:
@@ -91,7 +108,7 @@ def spell(values: NDArray[Any]) -> list[str]:
         return format_dates(values)
     if values.dtype.kind == "f" and values.dtype.itemsize < 8:
         values = values.astype(str).astype(float)  # 0.1, not 0.100000001490116
-    return list(map(spell_cell, values.tolist()))
+    return list(map(str if values.dtype.kind in "iuU" else spell_cell, values.tolist()))
 
 
 def spell_cell(cell: Any) -> str:

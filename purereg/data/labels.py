@@ -15,8 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from purereg.arrays import Ints
-from purereg.data.containers import library, unwrap
+from purereg.data.containers import unwrap
 from purereg.data.factors import spell
+from purereg.errors import PureregError
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +31,18 @@ class RowLabels:
         """Copy a sequence of labels, or a pandas index."""
         if isinstance(labels, RowLabels):
             return labels
-        if library(labels) == "pandas":
-            if hasattr(labels, "step"):
-                return cls(range(labels.start, labels.stop, labels.step))
-            if hasattr(labels, "levels"):  # a MultiIndex, whose tuples are not a matrix's rows
-                return cls(np.array(spell(labels.to_numpy())))
-        elif isinstance(labels, list | tuple) and set(map(type, labels)) == {str}:
-            return cls(np.array(labels, dtype=object))
-        return cls(np.array(unwrap(labels, "labels")))
+        if type(labels).__name__ in ("range", "RangeIndex"):
+            return cls(range(labels.start, labels.stop, labels.step))
+        if type(labels).__name__ == "MultiIndex":  # its tuples are not the rows of a matrix
+            return cls(labels.to_numpy(copy=True))
+        values = np.array(unwrap(labels, "labels"))
+        if values.ndim != 1:
+            raise PureregError("labels must hold one label for each row")
+        return cls(values)
+
+    def fits(self, n_rows: int) -> bool:
+        """Whether there is one label for each of so many rows."""
+        return len(self.values) in (n_rows, sys.maxsize - 1)
 
     def subset(self, rows: Ints) -> "RowLabels":
         """The labels of the rows at these 0-based positions, still unspelled."""
@@ -50,6 +55,6 @@ class RowLabels:
         return np.array(spell(np.asarray(self.subset(rows).values)), dtype=str)
 
     def describe(self, row: int) -> str:
-        """A row as a message names it: `row 3`, or `row 3 (Caldwell)`."""
+        """A row as a message names it: `row 3`, or `row 3 (labelled Caldwell)`."""
         label = self.take(np.array([row]))[0]
         return f"row {row + 1}" if label == str(row + 1) else f"row {row + 1} (labelled {label})"

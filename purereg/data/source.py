@@ -12,7 +12,8 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from purereg.data.columns import Column, to_column
+from purereg.data.cells import Unread
+from purereg.data.columns import Column, interpret
 from purereg.data.containers import library, unwrap
 from purereg.data.factors import Factor, as_factor
 from purereg.data.labels import RowLabels
@@ -33,11 +34,18 @@ class Source:
 
     def column(self, name: str) -> Column:
         """A column as numbers, logicals, a factor or dates."""
-        return to_column(self._stored(name), name)
+        values = self._stored(name)
+        if isinstance(values, Unread):
+            raise PureregError(
+                f"column `{name}` {values.problem}, or write factor({name}) if these are groups"
+            )
+        # Only text can be refused by row, and a copy of the labels is not free.
+        is_text = not isinstance(values, Factor) and values.dtype.kind in "OUT"
+        return interpret(values, name, self.labels if is_text else RowLabels())
 
     def factor(self, name: str) -> Factor:
         """A column as groups, whatever its cells look like."""
-        return as_factor(self._stored(name))
+        return as_factor(self._stored(name), name)
 
     @property
     def n_rows(self) -> int:
@@ -46,7 +54,7 @@ class Source:
             return self._first[1]
         if not isinstance(self._data, Mapping):
             return len(self._data)
-        return next((len(v) for v in self._data.values() if hasattr(v, "__len__")), 0)
+        return len(unwrap(self._data[self._keys[0]], self.names[0])) if self._keys else 0
 
     @cached_property
     def labels(self) -> RowLabels:

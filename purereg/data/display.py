@@ -1,0 +1,107 @@
+"""How does a Table look, at the prompt and in a notebook?
+
+Like an R data frame: a column's numbers share their decimals, as few as show each to its
+significant digits, and columns that do not fit the screen continue below.
+
+>>> numbers(np.array([1.5, 20.25, np.nan]))
+['1.50', '20.25', 'NA']
+"""
+
+import html
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from purereg.data.factors import is_missing, spell
+from purereg.data.labels import RowLabels
+from purereg.data.spelling import significant_digits
+from purereg.printing import WIDTH, counted, p_value, pad
+
+DIGITS = 5
+MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 60, 30, 40
+ENDS = 5  # rows shown from each end of a table that is too long
+
+
+def as_text(columns: Mapping[str, Any], labels: RowLabels, n_rows: int, title: str | None) -> str:
+    """The table in blocks no wider than the screen."""
+    stub, cells, note = _shown(columns, labels, n_rows)
+    stub = pad(stub, "<")
+    blocks: list[list[str]] = []
+    for column in (pad(column, ">") for column in cells):
+        if not blocks or len(blocks[-1][0]) + 1 + len(column[0]) > WIDTH:
+            blocks.append(stub)
+        blocks[-1] = [f"{left} {cell}" for left, cell in zip(blocks[-1], column, strict=True)]
+    lines = [line.rstrip() for block in blocks for line in block]
+    return "\n".join(filter(None, [title, *lines, note]))
+
+
+def as_html(columns: Mapping[str, Any], labels: RowLabels, n_rows: int, title: str | None) -> str:
+    """The table as HTML, in which names, labels and cells stay text."""
+    stub, cells, note = _shown(columns, labels, n_rows)
+
+    def tag(name: str, text: str) -> str:
+        return f"<{name}>{html.escape(text)}</{name}>"
+
+    rows = [
+        "<tr>" + "".join(tag("td" if i and j else "th", c) for j, c in enumerate(row)) + "</tr>"
+        for i, row in enumerate(zip(stub, *cells, strict=True))
+    ]
+    caption = tag("caption", title) if title else ""
+    table = f"<table>{caption}<thead>{rows[0]}</thead><tbody>{''.join(rows[1:])}</tbody></table>"
+    return table + (tag("p", note) if note else "")
+
+
+def _shown(
+    columns: Mapping[str, Any], labels: RowLabels, n_rows: int
+) -> tuple[list[str], list[list[str]], str]:
+    """The labels and the columns to show, each under its heading, and a note if not all are."""
+    is_long = n_rows > MOST_ROWS
+    rows = np.r_[:ENDS, n_rows - ENDS : n_rows] if is_long else np.arange(n_rows)
+    vectors = {}
+    for name, column in columns.items():
+        values = column[rows] if isinstance(column, np.ndarray) else np.asarray(column.take(rows))
+        if values.ndim == 1:
+            vectors[name] = values
+        else:
+            matrix = values.reshape(len(rows), np.prod(values.shape[1:]))
+            vectors |= {f"{name}.{j + 1}": vector for j, vector in enumerate(matrix.T)}
+    stub = ["", *map(_one_line, labels.take(rows).tolist())]
+    cells = [[_one_line(n), *_cells(n, v)] for n, v in list(vectors.items())[:MOST_COLUMNS]]
+    if is_long:
+        for column in (stub, *cells):
+            column.insert(1 + ENDS, "...")
+    size = f"[{counted(n_rows, 'row')}, {counted(len(vectors), 'column')}"
+    if len(vectors) > MOST_COLUMNS:
+        return stub, cells, f"{size}; the first {MOST_COLUMNS} columns are shown]"
+    return stub, cells, f"{size}]" if is_long or not n_rows else ""
+
+
+def _cells(name: str, values: NDArray[Any]) -> list[str]:
+    if values.dtype.kind == "f":
+        # In one format for the column, a single 1e-20 would turn 0.25 into 2.5000e-01.
+        if name.startswith("p_") and not ((values < 0) | (values > 1)).any():
+            return ["NA" if p != p else p_value(p, 4) for p in values.tolist()]
+        return numbers(values)
+    cells = values.tolist()
+    blank = "<NA>" if any(isinstance(cell, str) for cell in cells) else "NA"
+    texts = [blank if is_missing(c) else t for c, t in zip(cells, spell(values), strict=True)]
+    shorten = MOST_CHARACTERS - 3
+    return [_one_line(t if len(t) <= MOST_CHARACTERS else t[:shorten] + "...") for t in texts]
+
+
+def numbers(values: NDArray[Any]) -> list[str]:
+    """Numbers with common decimals, unless their sizes differ so much that each needs its own."""
+    floats = [x + 0.0 for x in values.tolist()]  # adding zero turns -0 into 0
+    needs = [significant_digits(x, DIGITS) for x in floats if np.isfinite(x)]
+    decimals = max([0, *(digits - 1 - power for digits, power in needs)])
+    whole = max([1, *(power + 1 for _, power in needs)])
+    layout = f".{decimals}f" if whole + decimals <= DIGITS + 6 else f".{DIGITS}g"
+    special = {"nan": "NA", "inf": "Inf", "-inf": "-Inf"}
+    return [special.get(text, text) for text in (format(x, layout) for x in floats)]
+
+
+def _one_line(text: str) -> str:
+    """Text with its line breaks and terminal codes made visible."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

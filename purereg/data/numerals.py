@@ -1,0 +1,71 @@
+"""Which cells are numbers, when 1,234.5 and 1.234,5 and 1 234,5 are all the same one?
+
+A mark is a thousands separator only between groups of three digits, so most cells show
+which mark is their decimal one. Only the likes of 1.234 can be read both ways.
+
+>>> read_numbers(["1.234,5", "7"], ",").tolist()
+[1234.5, 7.0]
+>>> read_numbers(["1.234,5", "7"], ".") is None
+True
+"""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from purereg.arrays import Floats, Ints
+
+OTHER_MARK = {".": ",", ",": "."}
+# Plain digits, thousands or lakhs; then the fraction and the exponent.
+NUMBER = {
+    decimal: r"(?:[-+−–]?(?:(?:\d+"
+    rf"|[1-9]\d?\d?(?:[{other} '’]\d\d\d)+|[1-9]\d?(?:[{other}]\d\d)+[{other}]\d\d\d)"
+    rf"(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+−]?\d+)?|[-+−]?(?ai:inf|infinity))"
+    for decimal, other in OTHER_MARK.items()
+}
+_ANY = f"{NUMBER['.']}|{NUMBER[',']}"
+# An amount with a currency, a percent sign, a unit or an accountant's brackets.
+_AMOUNT = r"[-(<>~]? ?(?:[$€£¥] ?-?\d[\d., ]*|\d[\d., ]*[$€£¥%]|\d+[.,]\d+ ?[^\d.,]{0,8})\)?"
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell is a number under either decimal mark."""
+    return re.fullmatch(_ANY, cell) is not None
+
+
+def read_numbers(cells: Sequence[str], decimal: str) -> Floats | None:
+    """The cells as numbers with this decimal mark, or None unless all of them are."""
+    if not all(map(re.compile(NUMBER[decimal]).fullmatch, cells)):
+        return None
+    plain = str.maketrans(f"{decimal}−–", ".--", f"{OTHER_MARK[decimal]} '’")
+    return np.array([cell.translate(plain) for cell in cells], dtype=float)
+
+
+def proves(text: str, decimal: str) -> bool:
+    """Whether a column, its cells joined by NUL, has a number that needs this decimal mark."""
+    if decimal not in text:
+        return False
+    only = rf"\0(?=[^\0]*[{decimal}])(?!{NUMBER[OTHER_MARK[decimal]]} *\0){NUMBER[decimal]} *\0"
+    return re.search(only, f"\0{text}\0") is not None
+
+
+def find_stray(cells: Sequence[str], counts: Ints) -> int | None:
+    """If these distinct cells are mostly numbers, the first that spoils them; else None.
+
+    "Mostly" is more than half, of the rows or of the distinct cells: a count that is often
+    "n.d." and a 0/1 column with three typos are both columns of numbers.
+    """
+    # "0.5 mg" in many rows names a treatment; a new amount in most rows is a measurement.
+    measured = len(cells) > min(10, counts.sum() / 2)
+    matches = re.compile(f"{_ANY}|{_AMOUNT}" if measured else _ANY).fullmatch
+    numeric = np.fromiter(map(bool, map(matches, cells)), bool, len(cells))
+    if 2 * numeric.sum() <= len(cells) and 2 * counts[numeric].sum() <= counts.sum():
+        return None
+    fits = max(
+        ([bool(re.fullmatch(pattern, cell)) for cell in cells] for pattern in NUMBER.values()),
+        key=sum,
+    )
+    if all(fits):  # numbers that were left as text: show one that cannot be a group's code
+        fits = [cell.lstrip("-").isdigit() for cell in cells]
+    return fits.index(False) if not all(fits) else 0
