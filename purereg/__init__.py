@@ -10,7 +10,10 @@ Figures are in `purereg.plots`, and the d, p and q functions in `purereg.distrib
 
 from purereg import distributions
 from purereg.data import Table, factor, load, read_csv
+from purereg.diagnostics.correlation import acf, ljung_box_test, pacf
 from purereg.diagnostics.influence import influence, outlier_test
+from purereg.diagnostics.normality import half_normal, qq_normal, shapiro_test
+from purereg.diagnostics.variance import bp_test, levene_test, ncv_test, var_test
 from purereg.errors import PureregError, PureregWarning
 from purereg.models.anova import anova, drop1
 from purereg.models.bootstrap import bootstrap
@@ -32,20 +35,30 @@ __all__ = [
     "PureregWarning",
     "RRandom",
     "Table",
+    "acf",
     "anova",
     "bootstrap",
     "boxcox",
+    "bp_test",
     "coef_test",
     "compare",
     "distributions",
     "drop1",
     "factor",
     "gls",
+    "half_normal",
     "influence",
+    "levene_test",
+    "ljung_box_test",
     "lm",
     "load",
     "lts",
+    "ncv_test",
     "outlier_test",
+    "pacf",
+    "qq_normal",
     "read_csv",
     "rlm",
+    "shapiro_test",
+    "var_test",
 ]
