@@ -2,7 +2,8 @@
 
 parser        text -> a tree of `nodes`
 terms         the tree -> terms, by the algebra of + - : * ^ /
-expressions   a variable such as log(x) -> its `values`, through `functions`, in a `scope`
+expressions   a variable such as log(x) -> its `values`, in a `scope`
+    functions     what it may call, with `calls`, `grouping` and `bases`
 coding        a term -> its columns
 design        all the columns, for this data and for new data
 frame         the rows that can be used; start reading here

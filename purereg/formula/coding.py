@@ -12,24 +12,24 @@ factor, its *margin*, is already in the model, since the k indicators add up to 
 >>> f = Factor(np.array([0, 1, 2]), ("a", "b", "c"))
 >>> needs_contrasts([("x",), ("x", "f"), ("z", "f")], {"f"}, intercept=True)
 [[False], [False, True], [False, False]]
->>> X = np.empty((3, 2))
->>> fill(X, [part("x", np.ones(3), False), part("f", f, True)], {"x": np.arange(3.0), "f": f})
+>>> x, X = np.arange(3.0), np.empty((3, 2))
+>>> fill(X, [[part("x", x, False), part("f", f, True)]], {"x": x, "f": f}, np.arange(3))
 >>> X
 array([[0., 0.],
        [1., 0.],
        [0., 2.]])
 """
 
+import math
 from collections.abc import Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from purereg.arrays import Floats
+from purereg.arrays import Floats, Ints
 from purereg.data import Factor
 from purereg.formula.bases import orthogonal_polynomials
-
-BLOCK = 2**15  # cells handled at a time, so that what is read and written stays in the cache
+from purereg.formula.values import row_blocks
 
 
 class Part(NamedTuple):
@@ -67,8 +67,8 @@ def needs_contrasts(
 def part(variable: str, value: Floats | Factor, contrasts: bool) -> Part:
     """A variable's columns, with R's names for them."""
     if not isinstance(value, Factor):
-        width = 1 if value.ndim == 1 else value.shape[1]
-        return Part(variable, ("",) if width == 1 else [str(j + 1) for j in range(width)])
+        k = 1 if value.ndim == 1 else value.shape[1]
+        return Part(variable, ("",) if k == 1 else [str(j + 1) for j in range(k)])
     if not (contrasts and value.ordered):
         return Part(variable, value.levels[contrasts:])
     k = len(value.levels)
@@ -84,23 +84,32 @@ def column_names(parts: Sequence[Part]) -> list[str]:
     return names
 
 
-def fill(out: Floats, parts: Sequence[Part], values: Mapping[str, Floats | Factor]) -> None:
-    """Write a term's columns into their place in the design matrix, a block of rows at a time."""
-    n, width = out.shape
-    step = max(BLOCK // width, 512)
-    for start in range(0, n, step):
-        rows = slice(start, start + step)
-        block = _columns(parts[0], values[parts[0].variable], rows)
-        for other in parts[1:]:
-            block = _columns(other, values[other.variable], rows)[:, None] * block
-            block = block.reshape(-1, block.shape[-1])
-        out[rows] = block.T
+def width(parts: Sequence[Part]) -> int:
+    """The number of a term's columns."""
+    return math.prod([len(p.suffixes) for p in parts])
 
 
-def _columns(part: Part, value: Floats | Factor, rows: slice) -> np.ndarray[Any, Any]:
+def fill(
+    X: Floats, terms: Sequence[Sequence[Part]], values: Mapping[str, Floats | Factor], rows: Ints
+) -> None:
+    """Write the columns of all the terms into X, from these (increasing) rows of the values."""
+    for block in row_blocks(*X.shape):
+        wanted: Any = rows[block]
+        if wanted[-1] - wanted[0] == len(wanted) - 1:  # none is left out, so a view will do
+            wanted = slice(wanted[0], wanted[-1] + 1)
+        start = 0
+        for parts in terms:
+            product = _columns(parts[0], values[parts[0].variable], wanted)
+            for other in parts[1:]:
+                product = _columns(other, values[other.variable], wanted)[:, None] * product
+                product = product.reshape(-1, product.shape[-1])
+            X[block, start : (start := start + len(product))] = product.T
+
+
+def _columns(part: Part, value: Floats | Factor, rows: slice | Ints) -> np.ndarray[Any, Any]:
     """One variable's columns in some rows, as (columns, rows)."""
     if not isinstance(value, Factor):
-        return value[None, rows] if value.ndim == 1 else value[rows].T
+        return value[rows][None] if value.ndim == 1 else value[rows].T
     if part.scores is not None:
         return part.scores.take(value.codes[rows], axis=1)
     k = len(value.levels)

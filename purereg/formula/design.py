@@ -12,7 +12,6 @@ what the expressions remember. It holds none of the rows.
 (array([[1., 5., 1., 5.]]), None)
 """
 
-import math
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -24,13 +23,13 @@ import numpy as np
 from purereg.arrays import Bools, Floats, Ints
 from purereg.data import Factor, Logical, Source
 from purereg.errors import PureregError, quiet
-from purereg.formula.coding import Part, column_names, fill, needs_contrasts, part
+from purereg.formula.coding import Part, column_names, fill, needs_contrasts, part, width
 from purereg.formula.expressions import evaluate_variable
 from purereg.formula.limits import MAX_DEGREE
 from purereg.formula.nodes import Node
 from purereg.formula.scope import Scope, check_size
 from purereg.formula.terms import Formula
-from purereg.formula.values import missing, surely_finite, to_factor, to_numbers
+from purereg.formula.values import by_row, missing, surely_finite, to_factor, to_numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,18 +90,15 @@ class Design:
     ) -> Floats:
         """The matrix, from the variables' values in these rows of the data."""
         X = np.empty((len(rows), len(self.names)), order="F")
-        start = int(self.intercept)
-        X[:, :start] = 1
-        for parts in self._parts:
-            out = X[:, start : (start := start + _width(parts))]
-            fill(out, parts, values)
-            multiplied = len(parts) > 1 and sum(p.variable not in self._levels for p in parts) > 1
-            if multiplied and not surely_finite(out):
-                for i in np.flatnonzero(~np.isfinite(out).all(axis=1) & complete)[:1]:
-                    label = ":".join(p.variable for p in parts)
-                    raise PureregError(
-                        f"{label} overflows in {scope.source.labels.describe(rows[i])}"
-                    )
+        X[:, : self.intercept] = 1
+        fill(X[:, self.intercept :], self._parts, values, rows)
+        for k, term in enumerate(self._expanded.terms):
+            if len(term) > 1 and len(set(term) - self._levels.keys()) > 1:  # numbers multiplied
+                start, end = np.searchsorted(self.assign, [k + 1, k + 2])
+                if not surely_finite(X[:, start:end]):
+                    for i in np.flatnonzero(by_row(~np.isfinite(X[:, start:end])) & complete)[:1]:
+                        row = scope.source.labels.describe(int(rows[i]))
+                        raise PureregError(f"the product {self.terms[k]} overflows in {row}")
         return X
 
     @property
@@ -135,12 +131,12 @@ class Design:
         return tuple(
             label
             for label, parts in zip(self.terms, self._parts, strict=True)
-            if len(parts) == 1 == _width(parts) and parts[0].variable not in self._levels
+            if len(parts) == 1 == width(parts) and parts[0].variable not in self._levels
         )
 
     @cached_property
     def assign(self) -> Ints:
-        widths = [int(self.intercept), *map(_width, self._parts)]
+        widths = [int(self.intercept), *map(width, self._parts)]
         return np.repeat(np.arange(len(widths)), widths)
 
 
@@ -151,10 +147,10 @@ def evaluate_variables(formula: Formula, scope: Scope) -> dict[str, Floats | Fac
     for name, node in formula.variables.items():
         value = evaluate_variable(node, scope)
         values[name] = value = to_factor(value, node) if isinstance(value, Logical) else value
-        width = 1 if isinstance(value, Factor) or value.ndim == 1 else value.shape[1]
-        if width == 0:
+        k = 1 if isinstance(value, Factor) or value.ndim == 1 else value.shape[1]
+        if k == 0:
             raise node.error(f"{name} is a matrix with no columns")
-        columns += width
+        columns += k
         # Each variable still to come is at least a column, so we can stop before computing it.
         check_size(len(value), columns + len(formula.variables) - len(values), node, name)
     return values
@@ -198,7 +194,7 @@ def lay_out(
         ]
         widest = max(parts, key=lambda p: len(p.suffixes)).variable
         reason = f" ({widest} has {len(levels[widest]):,} levels)" if widest in levels else ""
-        check_size(n, len(names) + _width(parts), formula.variables[widest], ":".join(term), reason)
+        check_size(n, len(names) + width(parts), formula.variables[widest], ":".join(term), reason)
         names += column_names(parts)
         layout.append(parts)
 
@@ -215,7 +211,3 @@ def _part(node: Node, value: Floats | Factor, contrasts: bool, scope: Scope) -> 
     if suffixes := scope.memory.get(("suffixes", node.text)):
         return Part(node.text, suffixes)
     return part(node.text, value, contrasts)
-
-
-def _width(parts: Sequence[Part]) -> int:
-    return math.prod([len(p.suffixes) for p in parts])

@@ -17,7 +17,7 @@ from purereg.arrays import Floats
 from purereg.data import Factor, Logical
 from purereg.errors import warn
 from purereg.formula.functions import apply
-from purereg.formula.limits import MAX_COLUMNS
+from purereg.formula.limits import MAX_ITEMS
 from purereg.formula.nodes import Node
 from purereg.formula.scope import Scope, constant
 from purereg.formula.values import (
@@ -126,7 +126,7 @@ def _compare_levels(a: Value, b: Value, chain: Node, scope: Scope) -> Logical:
         levels = tuple(dict.fromkeys(f.levels + g.levels))
     else:
         ranked, node = (f, left) if f.codes.ndim else (g, right)
-        ranked = scope.with_fitted_levels(ranked, node)
+        ranked = scope.with_fitted_levels(ranked, node, chain)
         if not ranked.ordered:
             raise chain.error(f"{operator} needs an ordered factor, and {node.text} is not one")
         levels = ranked.levels
@@ -154,8 +154,8 @@ def _is_among(a: Value, b: Value, left: Node, right: Node) -> Logical:
 
 def _sequence(first: Floats, last: Floats, chain: Node) -> tuple[Floats, ...]:
     """`1:3`, as in `levels = 1:3`."""
-    if first.ndim or last.ndim or not abs(last - first) < MAX_COLUMNS:
-        cause = f"inside a call, a:b counts from one number to another, at most {MAX_COLUMNS:,} on"
+    if first.ndim or last.ndim or not abs(last - first) < MAX_ITEMS:
+        cause = f"inside a call, a:b counts from one number to another, at most {MAX_ITEMS:,} on"
         raise chain.error(f"{cause}; for a product, write a * b")
     return tuple(first + np.sign(last - first) * np.arange(int(abs(last - first)) + 1))
 

@@ -35,7 +35,15 @@ from purereg.formula.nodes import Node, quote_name
 from purereg.formula.parser import parse
 from purereg.formula.scope import Scope
 from purereg.formula.terms import Formula, read_formula
-from purereg.formula.values import describe, drop_unused, missing, surely_finite, take, to_numbers
+from purereg.formula.values import (
+    describe,
+    doubtful,
+    drop_unused,
+    missing,
+    surely_finite,
+    take,
+    to_numbers,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +83,8 @@ def model_frame(
     `weights` is a vector, or an expression such as "1/sd^2". `extras` are full-length
     columns, such as a time, that are cut to the same rows and whose gaps drop rows too.
     """
+    if not isinstance(formula, str):
+        raise PureregError(f"the formula must be text, as in 'y ~ x', not {type(formula).__name__}")
     source = data if isinstance(data, Source) else Source(data)
     scope = Scope(source, {})
     expanded = read_formula(formula, source.names)
@@ -92,14 +102,13 @@ def model_frame(
     rows, n_missing = _usable_rows(columns, w, scope)
     n_zero_weight = len(y) - len(rows) - n_missing
 
-    if len(rows) < len(y):
-        y, values = y[rows], {name: take(value, rows) for name, value in values.items()}
-        offset, w = (None if x is None else x[rows] for x in (offset, w))
-    else:
-        y, w = y.copy(), None if w is None else w.copy()
+    dropped = len(rows) < len(y)
+    y = y[rows] if dropped else y.copy()
+    offset = None if offset is None else offset[rows]
+    w = None if w is None else w[rows]
     for name, value in values.items():
         if isinstance(value, Factor):
-            values[name] = drop_unused(value)
+            values[name] = drop_unused(value, rows if dropped else slice(None))
     design = lay_out(formula, expanded, values, len(rows), scope)
     X = design._build(values, rows, scope)
     text = weights if isinstance(weights, str) else None
@@ -154,7 +163,7 @@ def _usable_rows(
     for name, column in columns:
         if len(column) != n:
             raise PureregError(f"{name} has {len(column)} values, but the data has {n} rows")
-    suspects = [(name, column) for name, column in columns if not surely_finite(column)]
+    suspects = [columns[j] for j in doubtful([column for _, column in columns], n)]
     if not suspects and (w is None or (surely_finite(w) and w.min() > 0)):
         return np.arange(n), 0
 

@@ -19,19 +19,18 @@ import numpy as np
 
 from purereg.arrays import Floats
 from purereg.data import Factor, Logical, as_factor
+from purereg.formula import grouping
 from purereg.formula.bases import exponents, mean, orthogonal_polynomials, root_mean_square
 from purereg.formula.calls import Call, match_arguments
-from purereg.formula.limits import MAX_DEGREE
+from purereg.formula.limits import MAX_DEGREE, MAX_ITEMS
 from purereg.formula.nodes import Node
 from purereg.formula.scope import Scope, check_size, did_you_mean
 from purereg.formula.values import (
     Value,
-    drop_unused,
     is_constant,
     missing,
     recode,
     to_factor,
-    to_level,
     to_numbers,
 )
 
@@ -62,6 +61,15 @@ def _log(call: Call) -> Floats:
 def _parallel(function: np.ufunc, call: Call) -> Floats:
     columns = [to_numbers(call.value(arg), arg) for arg in call.rest]
     return reduce(function, columns, call.numbers("x"))
+
+
+def _combine(call: Call) -> tuple[Any, ...]:
+    items: list[Any] = []
+    for arg in call.rest:
+        items += call.items(arg)
+        if len(items) > MAX_ITEMS:
+            raise call.node.error(f"c() holds at most {MAX_ITEMS:,} values")
+    return tuple(items)
 
 
 def _is_na(call: Call) -> Logical:
@@ -148,6 +156,8 @@ def _poly(call: Call) -> Floats:
         raise call.node.error("poly() takes columns and then a degree, as in poly(x, 2)")
     columns = [column for x in values for column in np.atleast_2d(x.T)]
     k, d = len(columns), int(degree)
+    if k > MAX_DEGREE:
+        raise call.node.error(f"poly() takes at most {MAX_DEGREE} variables, not {k:,}")
     check_size(len(columns[0]), math.comb(k + d, d) - 1, call.node, call.node.text)
     bases = [_basis(x, d, call, f"basis {j}") for j, x in enumerate(columns)]
     if k == 1:
@@ -174,71 +184,9 @@ def _basis(x: Floats, degree: int, call: Call, key: str) -> Floats:
         distinct = len(np.unique(x))
         cause = f"{call.node.text} needs more than {degree} distinct values; there are {distinct}"
         raise call.node.error(cause + ", but too close together" * (distinct > degree))
+    if steps:
+        Q[np.isnan(Q) & ~np.isnan(x)[:, None]] = np.inf  # an overflow is not a missing value
     return Q
-
-
-def _groups(call: Call) -> Factor:
-    """The argument x as a factor. A bare column may hold anything: that is the caller's wish."""
-    arg = call.named["x"]
-    factor = (
-        call.scope.lookup_factor(arg) if arg.kind == "name" else to_factor(call.value(arg), arg)
-    )
-    if is_constant(factor):
-        raise arg.error(f"{call.node.value}() needs a column, and {arg.text} is a constant")
-    return factor
-
-
-def _factor(call: Call) -> Factor:
-    f = _groups(call)
-    ordered = call.remember("ordered", lambda: "ordered" in call.node.value or f.ordered)
-    if "levels" in call.named:
-        levels = tuple(map(to_level, call.items(call.named["levels"])))
-        if len(set(levels)) < len(levels):
-            raise call.named["levels"].error(f"{call.node.text} lists a level twice")
-        f = Factor(recode(f, levels), levels)
-    else:
-        kept = call.node.value.startswith("as.")  # as.factor keeps the levels that no row has
-        f = call.scope.with_fitted_levels(f if kept else drop_unused(f), call.node)
-    if "labels" in call.named:
-        labels = tuple(map(to_level, call.items(call.named["labels"])))
-        if len(labels) != len(f.levels):
-            cause = f"factor() has {len(labels)} labels for {len(f.levels)} levels"
-            raise call.named["labels"].error(cause)
-        merged = tuple(dict.fromkeys(labels))
-        f = Factor(recode(Factor(f.codes, labels), merged), merged)
-    return Factor(f.codes, f.levels, call.flag("ordered", ordered))
-
-
-def _relevel(call: Call) -> Factor:
-    """Make one level the baseline: by its name, or, as in R, by its place if it is a number."""
-    value, arg = call.value(call.named["x"]), call.named["ref"]
-    if not isinstance(value, Factor):
-        name = call.named["x"].text
-        raise call.node.error(f"relevel() needs a factor; write relevel(factor({name}), ...)")
-    f = call.scope.with_fitted_levels(value, call.node)
-    if f.ordered:
-        raise call.node.error("an ordered factor has no baseline for relevel() to change")
-    ref = call.value(arg)
-    if not isinstance(ref, str):
-        place = call.number(arg)
-        if place not in range(1, len(f.levels) + 1):
-            cause = f"ref = {arg.text} is a place among {len(f.levels)} levels"
-            raise arg.error(f'{cause}; for the level of that name, write "{arg.text}"')
-        ref = f.levels[int(place) - 1]
-    if ref not in f.levels:
-        cause = f"{ref!r} is not a level of {call.named['x'].text}"
-        raise arg.error(cause + did_you_mean(ref, f.levels))
-    levels = (ref, *(level for level in f.levels if level != ref))
-    return Factor(recode(f, levels), levels)
-
-
-def _as_numeric(call: Call) -> Floats:
-    """Numbers as they are, and a factor's levels as 1, 2, ..."""
-    value = call.value(arg := call.named["x"])
-    if not isinstance(value, Factor):
-        return to_numbers(value, arg)
-    codes = call.scope.with_fitted_levels(value, call.node).codes
-    return np.where(codes < 0, np.nan, codes + 1.0)
 
 
 ROW_BY_ROW: dict[str, Callable[[Floats], Floats]] = {
@@ -257,7 +205,7 @@ FUNCTIONS: dict[str, tuple[Callable[[Call], Value], str]] = {
     **{name: (partial(_row_by_row, f), "x") for name, f in ROW_BY_ROW.items()},
     **{name: (partial(_summary, f), "x * na.rm?") for name, f in SUMMARIES.items()},
     "I": (lambda call: call.value(call.named["x"]), "x"),
-    "c": (lambda call: tuple(item for arg in call.rest for item in call.items(arg)), "..."),
+    "c": (_combine, "..."),
     "log": (_log, "x base?"),
     "pmin": (partial(_parallel, np.minimum), "x ..."),
     "pmax": (partial(_parallel, np.maximum), "x ..."),
@@ -265,11 +213,11 @@ FUNCTIONS: dict[str, tuple[Callable[[Call], Value], str]] = {
     "ifelse": (_ifelse, "test yes no"),
     "scale": (_scale, "x center? scale?"),
     "poly": (_poly, "x ... degree? raw?"),
-    "factor": (_factor, "x levels? labels? * ordered?"),
-    "ordered": (_factor, "x levels? labels?"),
-    "as.factor": (_factor, "x"),
-    "as.ordered": (_factor, "x"),
-    "relevel": (_relevel, "x ref"),
-    "as.numeric": (_as_numeric, "x"),
-    "as.integer": (lambda call: np.trunc(_as_numeric(call)), "x"),
+    "factor": (grouping.factor, "x levels? labels? * ordered?"),
+    "ordered": (grouping.factor, "x levels? labels?"),
+    "as.factor": (grouping.factor, "x"),
+    "as.ordered": (grouping.factor, "x"),
+    "relevel": (grouping.relevel, "x ref"),
+    "as.numeric": (grouping.as_numeric, "x"),
+    "as.integer": (lambda call: np.trunc(grouping.as_numeric(call)), "x"),
 }

@@ -69,6 +69,7 @@ class Node(NamedTuple):
 
 def underlined(cause: str, source: str, start: int, end: int) -> PureregError:
     """An error whose first line is the cause, and whose next two point at source[start:end]."""
+    cause = cause.replace("\r", "\\r").replace("\n", "\\n")  # a column's name may hold either
     end = min(end, start + 2 * CONTEXT)
     before = "..." * (start > CONTEXT) + source[max(0, start - CONTEXT) : start]
     after = source[end : end + CONTEXT] + "..." * (end + CONTEXT < len(source))

@@ -65,6 +65,9 @@ class Scope:
 
     def column(self, node: Node) -> Floats | Logical | Factor:
         """A column, of the same kind as in the fit, with dates as numbers."""
+        seen = self.memory.get(("seen", node.value))
+        if seen is not None and set(seen).issuperset(self.lookup_factor(node).levels):
+            return self.lookup_factor(node)  # a few rows of a factor may well look like numbers
         column: Any = self.read(self.source.column, node)
         if isinstance(column, np.ndarray) and column.shape[1:] == (1,):
             column = column[:, 0]
@@ -74,7 +77,9 @@ class Scope:
             if fitted.startswith("a matrix") or not missing(column).all():
                 raise node.error(f"{node.text} is {kind} here, but was {fitted} in the fit")
             return _all_missing(fitted, len(column))  # a column of None has no kind of its own
-        if kind == "dates":
+        if isinstance(column, Factor):
+            self.memory.setdefault(("seen", node.value), column.levels)
+        elif kind == "dates":
             # As in R, dates count days and date-times count seconds.
             days = np.datetime_data(column.dtype)[0] in ("Y", "M", "W", "D")
             unit = self.memory.setdefault(("unit", node.value), "D" if days else "s")
@@ -88,12 +93,10 @@ class Scope:
         except PureregError as error:
             raise node.error(str(error)) from None
 
-    def with_fitted_levels(self, factor: Factor, node: Node) -> Factor:
-        """A factor on the levels that `node` had in the fit."""
-        levels, ordered = self.memory.setdefault(
-            ("levels", node.text), (factor.levels, factor.ordered)
-        )
-        return self.with_levels(factor, node, levels, ordered)
+    def with_fitted_levels(self, factor: Factor, node: Node, user: Node) -> Factor:
+        """The factor `node`, on the levels that it had when the expression `user` was fitted."""
+        fitted = self.remember(("levels", user.text), lambda: (factor.levels, factor.ordered))
+        return self.with_levels(factor, node, *fitted)
 
     def with_levels(
         self, factor: Factor, node: Node, levels: tuple[str, ...], ordered: bool
@@ -124,13 +127,13 @@ class Scope:
 def check_size(rows: int, columns: int, node: Node, name: str, reason: str = "") -> None:
     """Refuse a design past the limits. `name` is the term most to blame, which `node` shows."""
     if columns > MAX_COLUMNS:
-        count = f"{columns:,}" if columns < 10**15 else "far too many"
-        cause = f"{count} columns; the limit is {MAX_COLUMNS:,}"
+        count = min(columns, 10**15)
+        cause = f"{count:,} columns; the limit is {MAX_COLUMNS:,}"
     elif rows * columns > MAX_CELLS:
         cause = f"{rows:,} rows by {columns:,} columns; the limit is {MAX_CELLS:,} cells"
     else:
         return
-    raise node.error(f"with {name} the model needs {cause}{reason}")
+    raise node.error(f"with {name} the model needs at least {cause}{reason}")
 
 
 def constant(value: float | bool | str) -> Value:

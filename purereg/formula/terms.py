@@ -22,7 +22,6 @@ sorted by their number of variables.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from purereg.errors import PureregError
 from purereg.formula.limits import MAX_PRODUCTS, MAX_TERMS
 from purereg.formula.nodes import Node, quote_name
 from purereg.formula.parser import parse
@@ -44,8 +43,6 @@ class Formula(NamedTuple):
 
 def read_formula(text: str, columns: Sequence[str]) -> Formula:
     """Parse and expand a formula. `columns` are the data's, for `.` to stand for."""
-    if not isinstance(text, str):
-        raise PureregError(f"the formula must be text such as 'y ~ x', not {type(text).__name__}")
     tree = parse(text)
     if tree.kind != "chain" or tree.labels != ("~",):
         raise tree.error("a formula has the form response ~ terms, with one '~'")

@@ -21,6 +21,8 @@ from purereg.formula.nodes import Node
 Value: TypeAlias = Floats | Logical | Factor | str | tuple[Any, ...]
 Kind = TypeVar("Kind", bound=Column)
 
+BLOCK = 2**17  # cells: a megabyte
+
 
 def describe(value: Value | Column) -> str:
     """What kind of value this is, as a message says it."""
@@ -85,10 +87,10 @@ def recode(factor: Factor, levels: Sequence[str]) -> Ints:
     return np.array([*moves, -1], np.intp)[factor.codes]
 
 
-def drop_unused(factor: Factor) -> Factor:
-    """A factor without the levels that no row has."""
+def drop_unused(factor: Factor, rows: Ints | slice = slice(None)) -> Factor:
+    """A factor without the levels that none of these rows has."""
     used = np.zeros(len(factor.levels) + 1, dtype=bool)  # the last is where the code -1 points
-    used[factor.codes] = True
+    used[factor.codes[rows]] = True
     if used[:-1].all():
         return factor
     levels = tuple(factor.levels[i] for i in np.flatnonzero(used[:-1]))
@@ -121,8 +123,24 @@ def surely_finite(column: Column) -> bool:
     return math.isfinite(x.dot(x))
 
 
-def take(column: Kind, rows: Ints) -> Kind:
-    """A copy of some rows."""
+def doubtful(columns: Sequence[Column], n: int) -> list[int]:
+    """Which of several columns are not surely finite."""
+    if not any(isinstance(column, np.ndarray) and not column.flags.forc for column in columns):
+        return [j for j, column in enumerate(columns) if not surely_finite(column)]
+    # Columns cut from one matrix or structured array are interleaved: read them together.
+    blocks = row_blocks(n, len(columns))
+    pieces = ((j, take(column, block)) for block in blocks for j, column in enumerate(columns))
+    return sorted({j for j, piece in pieces if not surely_finite(piece)})
+
+
+def row_blocks(n: int, columns: int) -> list[slice]:
+    """Runs of rows short enough for all their columns to stay in the cache, once read."""
+    step = max(BLOCK // (columns or 1), 1024)
+    return [slice(start, start + step) for start in range(0, n, step)]
+
+
+def take(column: Kind, rows: Ints | slice) -> Kind:
+    """Some rows: a copy if they are listed, a view if they are a slice."""
     if isinstance(column, Factor):
         return column.take(rows)  # type: ignore[return-value]
     if isinstance(column, Logical):

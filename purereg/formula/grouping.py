@@ -1,0 +1,81 @@
+"""How does a formula make a factor, and choose its baseline?
+
+The baseline is the first level, so both come down to listing the levels. The list that
+a fit used is remembered, and new data is matched against it by name.
+
+>>> from purereg.formula import model_frame
+>>> data = {"y": [1, 2, 4], "dose": [10, 2, 5]}
+>>> model_frame("y ~ factor(dose)", data).design.names
+('(Intercept)', 'factor(dose)5', 'factor(dose)10')
+"""
+
+import numpy as np
+
+from purereg.arrays import Floats
+from purereg.data import Factor
+from purereg.formula.calls import Call
+from purereg.formula.scope import did_you_mean
+from purereg.formula.values import drop_unused, is_constant, recode, to_factor, to_level, to_numbers
+
+
+def factor(call: Call) -> Factor:
+    """factor, ordered, as.factor and as.ordered. A value outside given levels is missing."""
+    f = _groups(call)
+    ordered = call.remember("ordered", lambda: "ordered" in call.node.value or f.ordered)
+    if "levels" in call.named:
+        levels = tuple(map(to_level, call.items(call.named["levels"])))
+        if len(set(levels)) < len(levels):
+            raise call.named["levels"].error(f"{call.node.text} lists a level twice")
+        f = Factor(recode(f, levels), levels)
+    else:
+        kept = call.node.value.startswith("as.")  # as.factor keeps the levels that no row has
+        f = call.scope.with_fitted_levels(f if kept else drop_unused(f), call.named["x"], call.node)
+    if "labels" in call.named:
+        labels = tuple(map(to_level, call.items(call.named["labels"])))
+        if len(labels) != len(f.levels):
+            cause = f"factor() has {len(labels)} labels for {len(f.levels)} levels"
+            raise call.named["labels"].error(cause)
+        merged = tuple(dict.fromkeys(labels))
+        f = Factor(recode(Factor(f.codes, labels), merged), merged)
+    return Factor(f.codes, f.levels, call.flag("ordered", ordered))
+
+
+def relevel(call: Call) -> Factor:
+    """Make one level the baseline: by its name, or, as in R, by its place if it is a number."""
+    value, arg = call.value(call.named["x"]), call.named["ref"]
+    if not isinstance(value, Factor):
+        name = call.named["x"].text
+        raise call.node.error(f"relevel() needs a factor; write relevel(factor({name}), ...)")
+    f = call.scope.with_fitted_levels(value, call.named["x"], call.node)
+    if f.ordered:
+        raise call.node.error("an ordered factor has no baseline for relevel() to change")
+    ref = call.value(arg)
+    if not isinstance(ref, str):
+        place = call.number(arg)
+        if place not in range(1, len(f.levels) + 1):
+            cause = f"ref = {arg.text} is a place among {len(f.levels)} levels"
+            raise arg.error(f'{cause}; for the level of that name, write "{arg.text}"')
+        ref = f.levels[int(place) - 1]
+    if ref not in f.levels:
+        cause = f"{ref!r} is not a level of {call.named['x'].text}"
+        raise arg.error(cause + did_you_mean(ref, f.levels))
+    levels = (ref, *(level for level in f.levels if level != ref))
+    return Factor(recode(f, levels), levels)
+
+
+def as_numeric(call: Call) -> Floats:
+    """Numbers as they are, and a factor's levels as 1, 2, ..."""
+    value = call.value(arg := call.named["x"])
+    if not isinstance(value, Factor):
+        return to_numbers(value, arg)
+    codes = call.scope.with_fitted_levels(value, arg, call.node).codes
+    return np.where(codes < 0, np.nan, codes + 1.0)
+
+
+def _groups(call: Call) -> Factor:
+    """The argument x as a factor. A bare column may hold anything: that is the caller's wish."""
+    arg = call.named["x"]
+    f = call.scope.lookup_factor(arg) if arg.kind == "name" else to_factor(call.value(arg), arg)
+    if is_constant(f):
+        raise arg.error(f"{call.node.value}() needs a column, and {arg.text} is a constant")
+    return f
