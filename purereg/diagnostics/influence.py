@@ -103,8 +103,12 @@ class Influence:
     def dfbetas(self) -> Floats:
         """How far deleting the row moves each coefficient, in standard errors: rows × p."""
         F = self.fit.solution.basis.to_coef
-        moves = self.fit.isolate(self.fit.orthonormal_rows()) @ (F.T / row_norms(F))
-        moves *= (self.deletions.prediction_error / self.sigma / self.sigma_ratio)[:, None]
+        moves = self.fit.isolate(self.fit.orthonormal_rows()) @ F.T
+        moves *= self.deletions.prediction_error[:, None]
+        for i, coef in self.deletions.refitted.items():
+            moves[i] = self.fit.coef - coef
+        moves /= row_norms(F) * self.sigma
+        moves /= self.sigma_ratio[:, None]
         return self.fit.blank_aliased(moves)
 
     @cached_property

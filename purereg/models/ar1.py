@@ -38,7 +38,8 @@ from purereg.models.timeline import Timeline
 from purereg.numerics.brent import minimise
 from purereg.numerics.qr import factor_of_blocks, row_blocks
 
-LEVEL = 1e-6  # log-likelihoods closer than this are as good as equal
+FLAT = 1e-4  # a log-likelihood that varies less than this over all φ says nothing about it
+NEARLY = 0.02  # a peak that stands no higher above an end of the range has no useful curvature
 MOST_PEAKS = 3
 
 # Five-point differences for a first and a second derivative; their error is about SPACING⁴.
@@ -55,7 +56,7 @@ class Peak:
     theta: Floats
     theta_error: Floats  # the standard error of θ, from the curvature
     sigma_slope: Floats  # d log σ / dθ, by which doubt about θ spreads to σ
-    on_boundary: Bools  # the likelihood is still rising at the end of the range
+    boundary: Floats  # the end of φ's range that is about as likely as the peak, or NaN
     flat: Bools  # the data say nothing about φ
 
 
@@ -78,14 +79,14 @@ def find_peak(likelihood: "Likelihood") -> Peak:
     newton = -(log_lik @ SLOPE) / curvature  # values alone locate a peak to only √ε
     theta = np.where(np.abs(newton) < 1e-4, theta + newton, theta)
 
-    ends = heights[:, [0, -1]]
-    on_boundary = ends.max(axis=1) > -depths.min(axis=1) - LEVEL
+    end = np.where(heights[:, 0] > heights[:, -1], grid[0], grid[-1])
+    lead = -depths.min(axis=1) - np.maximum(heights[:, 0], heights[:, -1])
     return Peak(
-        theta=np.where(on_boundary, grid[[0, -1]][ends.argmax(axis=1)], theta),
-        theta_error=np.where(on_boundary, np.nan, (-curvature) ** -0.5),
+        theta=np.where(lead > 1e-7, theta, end),
+        theta_error=np.where(lead > NEARLY, (-curvature) ** -0.5, np.nan),
         sigma_slope=log_norm @ SLOPE,
-        on_boundary=on_boundary,
-        flat=np.ptp(heights, axis=1) < 100 * LEVEL,
+        boundary=np.where(lead > NEARLY, np.nan, np.rint(phi_of(end, likelihood.timeline))),
+        flat=np.ptp(heights, axis=1) < FLAT,
     )
 
 

@@ -17,9 +17,9 @@ Application, chapter 6.
 """
 
 import sys
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from time import monotonic
 
 import numpy as np
 
@@ -28,6 +28,7 @@ from purereg.errors import PureregError, check_choice, check_count, check_probab
 from purereg.models.fit import Fit, check_fit, scale_rows
 from purereg.models.gls_fit import GlsFit
 from purereg.models.linear import LinearFit
+from purereg.models.lts import TrimmedFit
 from purereg.numerics.qr import row_blocks
 from purereg.numerics.reweighting import Problem
 from purereg.numerics.scaling import row_norms
@@ -56,17 +57,19 @@ def bootstrap(
     if kind == "residual" and isinstance(fit, LinearFit | GlsFit):
         errors = errors - errors.mean()  # with weights or no intercept, the mean is not 0
 
-    samples = np.empty((draws, len(fit.names)))
-    shared = Problem(Z, errors[None])
-    for chunk in with_progress(
-        row_blocks(draws, 1 + CHUNK_CELLS // fit.refit_cells(own_X=kind == "case"))
-    ):
+    # In R, each ltsreg of a loop takes its starts from the stream that deals the residuals.
+    interleaved = isinstance(rng, RRandom) and isinstance(fit, TrimmedFit) and fit.draws_r_starts
+    size = 1 if interleaved else 1 + CHUNK_CELLS // fit.refit_cells(own_X=kind == "case")
+
+    samples, shared = np.empty((draws, len(fit.names))), Problem(Z, errors[None])
+    for chunk in with_progress(row_blocks(draws, size)):
         rows = draw_rows(rng, chunk.stop - chunk.start, n)
         if kind == "case":
             problem = Problem(Z.T.take(rows, axis=1).transpose(1, 2, 0), errors[rows])
         else:
             problem = shared.with_y(fit.correlate(errors[rows].T).T)
-        samples[chunk] = fit.coef + fit.refit(problem) @ basis.to_coef.T * unit
+        refit = fit.restarted(rng).refit if interleaved else fit.refit  # type: ignore[attr-defined, arg-type]
+        samples[chunk] = fit.coef + refit(problem) @ basis.to_coef.T * unit
 
     result = Bootstrap(fit.names, fit.coef, kind, samples)
     if result.failed:
@@ -100,9 +103,9 @@ def check_request(fit: Fit, draws: int, kind: str, seed: int | RRandom) -> None:
 
 def with_progress(chunks: list[slice]) -> Iterator[slice]:
     """The chunks, with a count on the terminal once the work has taken a second."""
-    start, line = time.monotonic(), ""
+    start, line = monotonic(), ""
     for chunk in chunks:
-        if time.monotonic() - start > 1 and sys.stderr is not None and sys.stderr.isatty():
+        if monotonic() - start > 1 and sys.stderr is not None and sys.stderr.isatty():
             line = f"bootstrap: {chunk.start} of {chunks[-1].stop} draws"
             print(f"\r{line}", end="", file=sys.stderr, flush=True)
         yield chunk

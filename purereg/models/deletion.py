@@ -42,6 +42,7 @@ class Deletions:
     complement: Floats  # 1 - h, accurate even where h rounds to 1
     prediction_error: Floats  # weighted
     residual_norm: Floats  # of the other rows
+    refitted: dict[int, Floats]  # the coefficients without each row that needed a refit
 
 
 @quiet
@@ -59,19 +60,20 @@ def delete_each_row(fit: WaldFit) -> Deletions:
 
     suspects = np.flatnonzero((complement < CANCELLED) | (share_left < CANCELLED))
     Q = fit.orthonormal_rows() if suspects.size else Q
-    for i in suspects:
-        complement[i], error[i], deleted_norm[i] = refit_without(fit, Q, int(i))
+    refitted = {}
+    for i in suspects.tolist():
+        complement[i], error[i], deleted_norm[i], refitted[i] = refit_without(fit, Q, i)
         leverage[i] = 1 - complement[i]
-    return Deletions(leverage, complement, error, deleted_norm)
+    return Deletions(leverage, complement, error, deleted_norm, refitted)
 
 
-def refit_without(fit: WaldFit, Q: Floats, i: int) -> tuple[float, float, float]:
-    """1 - h, the prediction error and the residual norm for row i, by a real refit.
+def refit_without(fit: WaldFit, Q: Floats, i: int) -> tuple[float, float, float, Floats]:
+    """1 - h, the prediction error, the residual norm and the coefficients, by a real refit.
 
     A column that marks row i absorbs that row whatever it holds, and so deletes it, even when
     errors are correlated. We can therefore overwrite its wild values with another row's.
     """
-    leverage_one = (0.0, np.nan, np.nan)
+    leverage_one = (0.0, np.nan, np.nan, fit.coef * np.nan)
     marker = np.zeros(len(Q))
     marker[i] = 1
     whitened = fit.whiten(marker)
@@ -87,4 +89,4 @@ def refit_without(fit: WaldFit, Q: Floats, i: int) -> tuple[float, float, float]
         return leverage_one
     error = precision * (y_change - x_change @ refit.plane.slopes)
     spread = precision * norm(x_change @ refit.basis.matrix)  # Var(d) = σ² / (1 - h)
-    return spread**-2, error, refit.residual_norm
+    return spread**-2, error, refit.residual_norm, refit.plane.coef[:-1]

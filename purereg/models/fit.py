@@ -6,7 +6,6 @@ and only the number s depends on the method. Standard errors, t tests and both k
 all follow from that one matrix: `WaldFit`.
 """
 
-import numbers
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
@@ -252,9 +251,8 @@ class WaldFit(Fit):
         if weights is None and self.frame.weights is not None:
             # R assumes 1, so its interval depends on the arbitrary scale of the weights.
             raise PureregError("the fit is weighted, so give weights= for the new rows too")
-        if weights is None or isinstance(weights, numbers.Real):
-            weights = np.full(source.n_rows, 1.0 if weights is None else float(weights))
-        return evaluate_weights(weights, source)
+        weights = 1.0 if weights is None else weights
+        return evaluate_weights(weights, source, design=self.frame.design)
 
     def critical_t(self, level: float) -> float:
         check_probability("level", level)

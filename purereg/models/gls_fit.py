@@ -72,8 +72,8 @@ class GlsFit(WaldFit):
 
     @property
     def on_boundary(self) -> bool:
-        """Whether the likelihood is highest at an end of φ's range."""
-        return self.peak is not None and bool(self.peak.on_boundary[0])
+        """Whether the likelihood is highest, or as good as highest, at an end of φ's range."""
+        return self.peak is not None and not math.isnan(self.peak.boundary[0])
 
     @property
     def sigma(self) -> float:
@@ -158,8 +158,8 @@ class GlsFit(WaldFit):
 
     def doubts(self) -> list[str]:
         doubts = super().doubts()
-        if self.on_boundary:
-            end = round(self.phi_step)
+        if self.peak is not None and self.on_boundary:
+            end = int(self.peak.boundary[0])
             meaning = {
                 1: "the errors wander like a random walk, and the intercept is barely determined; "
                 "look for a missing trend, or model the differences",

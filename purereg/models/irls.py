@@ -79,9 +79,8 @@ def reweight(
 
     # In an orthonormal basis, the residuals move exactly as far as the position does.
     yardstick = np.minimum(np.vecdot(size, size), s * s * (100 * size.shape[1]))
-    rounding = (16 * EPS) ** 2 * (np.vecdot(b, b) + 1)
-    change = np.vecdot(step, step)
-    settled = (change <= tol**2 * yardstick + rounding) & (change < np.inf)
+    limit = tol**2 * yardstick + (16 * EPS) ** 2 * (np.vecdot(b, b) + 1)  # rounding never settles
+    settled = (np.vecdot(step, step) <= limit) & (limit < np.inf)
     return Pass(members, s, weights, b + step, settled)
 
 

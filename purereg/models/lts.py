@@ -17,7 +17,7 @@ array([8.394131, 1.616468])
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -32,7 +32,7 @@ from purereg.models.elemental import independent_rows
 from purereg.models.exchange import polish
 from purereg.models.fast_lts import check_searchable, search, search_cells, trimming
 from purereg.models.fit import Fit, response, solve_frame, warn_of_doubts
-from purereg.models.mass_lts import mass_search, mass_subsets
+from purereg.models.mass_lts import is_random, mass_search, mass_subsets
 from purereg.models.resistant import (
     History,
     Posed,
@@ -115,11 +115,10 @@ def settle(frame: Frame, posed: Posed, position: Floats, h: int) -> tuple[Bools,
     part = fit_subset(frame, subset)
     if len(part.kept) < len(position):
         # Among tied rows we have missed a level. Take the closest p independent rows first.
-        ranking = (len(size) - size.argsort().argsort()).astype(float)[None]
+        place = size.argsort().argsort() + 1.0
         nearest = np.full((1, len(position)), size.argmin())
-        size[independent_rows(posed.problem.Z[None], nearest, lambda: ranking)[0].ravel()] = 0
-        size[size > 0] += 1
-        subset = closest(size, h)
+        place[independent_rows(posed.problem.Z[None], nearest, lambda: 1 / place[None])[0]] = 0
+        subset = closest(place, h)
         part = fit_subset(frame, subset)
     return subset, part
 
@@ -233,6 +232,16 @@ class TrimmedFit(Fit):
     @property
     def working_basis(self) -> Basis:
         return self.basis
+
+    @property
+    def draws_r_starts(self) -> bool:
+        """Whether R would take random numbers for each fit of this kind."""
+        return self.searcher.subsets is not None and is_random(len(self.rows), self.rank)
+
+    def restarted(self, rng: RRandom) -> "TrimmedFit":
+        """This fit, with the starts that R would draw next for its refits."""
+        subsets = mass_subsets(len(self.rows), self.rank, rng)
+        return replace(self, searcher=replace(self.searcher, subsets=subsets))
 
     def refit_cells(self, *, own_X: bool) -> int:
         return super().refit_cells(own_X=own_X) + search_cells(len(self.rows), self.rank, own_X)

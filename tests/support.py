@@ -1,0 +1,67 @@
+"""Random regression problems and exact arithmetic, for the property tests."""
+
+import warnings
+from contextlib import contextmanager
+from fractions import Fraction
+
+import numpy as np
+from hypothesis import strategies as st
+
+import purereg as pr
+
+from golden_files import dataset
+
+seeds = st.integers(0, 2**31)
+
+FITTERS = {
+    "lm": pr.lm,
+    "gls": lambda formula, data, **more: pr.gls(formula, data, correlation=pr.AR1("t"), **more),
+    "huber": lambda formula, data, **more: pr.rlm(formula, data, tol=1e-10, **more),
+    "MM": lambda formula, data, **more: pr.rlm(formula, data, method="MM", tol=1e-10, **more),
+    "lts": pr.lts,
+    "ltsreg": lambda formula, data: pr.lts(formula, data, method="mass"),
+}
+
+
+def random_data(seed, n=24, p=2):
+    """A response y, a matrix X, weights w and times t with gaps."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, p))
+    noise = np.convolve(rng.standard_t(4, n + 1), [1, 0.4], "valid")
+    return {
+        "y": 1 + X @ rng.normal(size=p) + noise,
+        "X": X,
+        "w": rng.integers(1, 5, n).astype(float),
+        "t": rng.choice([1.0, 1, 1, 2, 3], n).cumsum(),
+    }
+
+
+def take(data, rows):
+    return {name: np.asarray(column)[rows] for name, column in data.items()}
+
+
+def fit_given(fitter, given, *options):
+    """Fit the model that a golden file describes."""
+    chosen = {name: given[name] for name in options}
+    return fitter(given["formula"], dataset(given["data"]), **chosen)
+
+
+@contextmanager
+def doubts_allowed():
+    """For random data, on which a PureregWarning may be right. Other warnings still fail."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", pr.PureregWarning)
+        yield
+
+
+def exact_least_squares(X, y):
+    """The coefficients, RSS and diagonal of (XᵀX)⁻¹, by rational arithmetic, then rounded."""
+    X, y = (np.vectorize(Fraction, otypes=[object])(np.asarray(a, dtype=float)) for a in (X, y))
+    p = X.shape[1]
+    M = np.column_stack([X.T @ X, X.T @ y, np.eye(p, dtype=int).astype(object)])
+    for k in range(p):
+        row = M[k] / M[k, k]
+        M = M - np.outer(M[:, k], row)
+        M[k] = row
+    e = y - X @ M[:, p]
+    return M[:, p].astype(float), float(e @ e), M[:, p + 1 :].diagonal().astype(float)
