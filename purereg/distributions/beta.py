@@ -30,7 +30,7 @@ def dbeta(x: ArrayLike, shape1: ArrayLike, shape2: ArrayLike) -> Reals:
     def kernel(x: Reals, a: Reals, b: Reals) -> Reals:
         F, excess = to_f_scale(x, a, b)
         log_g = log_density(F, excess, bounded(a), bounded(b))
-        inside = choose((F > 0) & (np.inf > F), np.exp(log_g - np.log(x * (1 - x))), 0.0)
+        inside = choose((F > 0) & (excess < np.inf), np.exp(log_g - np.log(x * (1 - x))), 0.0)
         return choose(x == 0, density_at_edge(a, b), choose(x == 1, density_at_edge(b, a), inside))
 
     def limit(x: Reals, first: Reals, last: Reals) -> Reals:
@@ -108,8 +108,8 @@ def to_f_scale(x: Reals, a: Reals, b: Reals) -> tuple[Reals, Reals]:
     """
     total, lost = two_sum(a, b)
     (t1, t2), (x1, x2) = halves(total), halves(x)
-    difference = (t1 * x1 - a) + (t1 * x2 + t2 * x1 + t2 * x2 + lost * x)
-    excess = difference / (a * (1 - x))
+    difference, rest = two_sum(t1 * x1 - a, t1 * x2 + t2 * x1)
+    excess = (difference + (rest + t2 * x2 + lost * x)) / (a * (1 - x))
     return choose(excess > -0.5, 1 + excess, x / (1 - x) * (b / a)), excess
 
 

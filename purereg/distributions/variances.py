@@ -124,7 +124,7 @@ def qchisq(p: ArrayLike, df: ArrayLike, *, lower_tail: bool = True) -> Reals:
 
 def scaled_density(x: Reals, mean: Reals, df1: Reals, df2: Reals) -> Reals:
     """The density of mean·F at x: that of log F, divided by x."""
-    F = x / mean
-    log_g = log_density(F, (x - mean) / mean, bounded(df1 / 2), bounded(df2 / 2))
-    inside = choose((F > 0) & (np.inf > F), np.exp(log_g - np.log(x)), 0.0)
+    F, excess = x / mean, (x - mean) / mean
+    log_g = log_density(F, excess, bounded(df1 / 2), bounded(df2 / 2))
+    inside = choose((F > 0) & (excess < np.inf), np.exp(log_g - np.log(x)), 0.0)
     return choose(x == 0, density_at_edge(df1 / 2, 1 / mean), inside)

@@ -76,6 +76,12 @@ def test_huge_degrees_of_freedom_reach_the_normal_limit():
     assert_allclose(d.pchisq(df + z * 2**50, df), d.pnorm(z), rtol=1e-10)
 
 
+@pytest.mark.parametrize("a", [1e9, 1.234e15, 1e25, 1e100])
+def test_a_huge_first_shape_next_to_one(a):
+    x = np.array([1 - 0.7 / a, 1 - 30 / a, 1])
+    assert_allclose(d.pbeta(x, a, 1), x**a, rtol=1e-12)
+
+
 @pytest.mark.parametrize("offset", [-1e-15, 1e-12, 1e-7])
 def test_quantiles_next_to_the_median_keep_their_digits(offset):
     p = 0.5 + offset
