@@ -54,14 +54,24 @@ def doubts_allowed():
         yield
 
 
-def exact_least_squares(X, y):
-    """The coefficients, RSS and diagonal of (XᵀX)⁻¹, by rational arithmetic, then rounded."""
-    X, y = (np.vectorize(Fraction, otypes=[object])(np.asarray(a, dtype=float)) for a in (X, y))
+def exact_least_squares(X, y, w=1):
+    """The coefficients, RSS and diagonal of (XᵀWX)⁻¹, by rational arithmetic, then rounded."""
+    X, y, w = (np.vectorize(Fraction, otypes=[object])(np.asarray(a, float)) for a in (X, y, w))
     p = X.shape[1]
-    M = np.column_stack([X.T @ X, X.T @ y, np.eye(p, dtype=int).astype(object)])
+    M = np.column_stack([X.T * w @ X, X.T * w @ y, np.eye(p, dtype=int).astype(object)])
     for k in range(p):
         row = M[k] / M[k, k]
         M = M - np.outer(M[:, k], row)
         M[k] = row
     e = y - X @ M[:, p]
-    return M[:, p].astype(float), float(e @ e), M[:, p + 1 :].diagonal().astype(float)
+    return M[:, p].astype(float), float(e * w @ e), M[:, p + 1 :].diagonal().astype(float)
+
+
+def dense_log_lik(X, y, C, reml):
+    """The likelihood as textbooks write it, with the n × n matrix."""
+    L = np.linalg.cholesky(C)
+    X, y = np.linalg.solve(L, X), np.linalg.solve(L, y)
+    coef, (rss,), *_ = np.linalg.lstsq(X, y)
+    N = len(y) - reml * X.shape[1]
+    volume = np.log(L.diagonal()).sum() + reml * np.linalg.slogdet(X.T @ X)[1] / 2
+    return coef, -N / 2 * (np.log(2 * np.pi * rss / N) + 1) - volume

@@ -27,11 +27,11 @@ from purereg.arrays import Floats
 from purereg.data import Table
 from purereg.distributions import pchisq, pf
 from purereg.errors import PureregError, quiet
-from purereg.models.fit import Fit, check_fit, response, scale_rows, solve_frame
+from purereg.models.fit import Fit, check_fit, response, solve_frame
 from purereg.models.gls_fit import GlsFit
 from purereg.models.linear import LinearFit
 from purereg.numerics.rank import arbitrary_direction
-from purereg.numerics.scaling import norm
+from purereg.numerics.scaling import norm, scale_rows
 
 SquaresFit: TypeAlias = LinearFit | GlsFit
 

@@ -25,13 +25,13 @@ import numpy as np
 
 from purereg.arrays import Floats, Ints
 from purereg.errors import PureregError, check_choice, check_count, check_probability, quiet, warn
-from purereg.models.fit import Fit, check_fit, scale_rows
+from purereg.models.fit import Fit, check_fit
 from purereg.models.gls_fit import GlsFit
 from purereg.models.linear import LinearFit
 from purereg.models.lts import TrimmedFit
 from purereg.numerics.qr import row_blocks
 from purereg.numerics.reweighting import Problem
-from purereg.numerics.scaling import row_norms
+from purereg.numerics.scaling import row_norms, scale_rows
 from purereg.printing import aligned, grid
 from purereg.r_random import RRandom
 

@@ -18,9 +18,10 @@ from purereg.data import Source, Table
 from purereg.distributions import pt, qt
 from purereg.errors import PureregError, check_choice, check_probability, quiet, warn
 from purereg.formula import Frame, evaluate_weights
-from purereg.numerics.least_squares import Basis, Plane, Solution, least_squares
+from purereg.numerics.geometry import Basis, Plane
+from purereg.numerics.least_squares import Solution, least_squares
 from purereg.numerics.reweighting import Problem
-from purereg.numerics.scaling import row_norms
+from purereg.numerics.scaling import row_norms, scale_rows
 from purereg.printing import Text, counted, listing
 
 
@@ -262,11 +263,6 @@ class WaldFit(Fit):
 
 def two_sided_p(t: Floats, df: int) -> Floats:
     return 2 * pt(-np.abs(t), df) if df > 0 else np.full(t.shape, np.nan)
-
-
-def scale_rows(A: Floats, weights: Floats | None) -> Floats:
-    """Each row times the root of its weight, which gives every error the same variance."""
-    return A if weights is None else (A.T * np.sqrt(weights)).T
 
 
 def response(frame: Frame) -> Floats:

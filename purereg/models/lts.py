@@ -42,7 +42,8 @@ from purereg.models.resistant import (
     pose,
     resistant_basis,
 )
-from purereg.numerics.least_squares import Basis, Solution
+from purereg.numerics.geometry import Basis
+from purereg.numerics.least_squares import Solution
 from purereg.numerics.reweighting import Problem
 from purereg.numerics.scaling import norm
 from purereg.printing import Text, counted, number

@@ -17,12 +17,13 @@ import numpy as np
 from purereg.arrays import Bools, Floats
 from purereg.data import Table
 from purereg.formula import Frame
-from purereg.models.fit import response, scale_rows
-from purereg.numerics.least_squares import Basis, Plane, Solution, least_squares
+from purereg.models.fit import response
+from purereg.numerics.geometry import Basis, Plane
+from purereg.numerics.least_squares import Solution, least_squares
 from purereg.numerics.qr import factor_of_blocks, row_blocks
 from purereg.numerics.rank import rounding_noise
 from purereg.numerics.reweighting import Problem
-from purereg.numerics.scaling import median
+from purereg.numerics.scaling import median, scale_rows
 from purereg.numerics.triangular import invert
 
 SAMPLE_ROWS = 1001  # centres and sizes need only be roughly right

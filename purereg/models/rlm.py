@@ -27,7 +27,7 @@ from purereg.errors import PureregError, check_choice, check_probability, quiet
 from purereg.formula import model_frame
 from purereg.models import summary
 from purereg.models.fast_lts import check_searchable, search_cells
-from purereg.models.fit import WaldFit, scale_rows, solve_frame, warn_of_doubts
+from purereg.models.fit import WaldFit, solve_frame, warn_of_doubts
 from purereg.models.irls import Pass, covariance_scale, irls
 from purereg.models.psi import Psi, choose_psi
 from purereg.models.resistant import (
@@ -39,8 +39,9 @@ from purereg.models.resistant import (
     resistant_basis,
 )
 from purereg.models.s_estimate import s_estimate
-from purereg.numerics.least_squares import Basis
+from purereg.numerics.geometry import Basis
 from purereg.numerics.reweighting import Problem
+from purereg.numerics.scaling import scale_rows
 from purereg.printing import Text, counted
 
 

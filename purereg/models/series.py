@@ -21,11 +21,12 @@ import numpy as np
 from purereg.arrays import Floats
 from purereg.errors import quiet
 from purereg.models.ar1 import Likelihood
-from purereg.models.fit import scale_rows
 from purereg.models.timeline import Timeline
 from purereg.models.whitening import Whitener
-from purereg.numerics.least_squares import Basis, Plane, Solution, centred_product
+from purereg.numerics.geometry import Basis, Plane, centred_product
+from purereg.numerics.least_squares import Solution
 from purereg.numerics.qr import row_blocks
+from purereg.numerics.scaling import scale_rows
 from purereg.numerics.triangular import invert
 
 

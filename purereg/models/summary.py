@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from purereg.arrays import Floats, Ints
-from purereg.models.fit import Fit, WaldFit, scale_rows
+from purereg.models.fit import Fit, WaldFit
+from purereg.numerics.scaling import scale_rows
 from purereg.printing import Text, aligned, counted, grid, listing, number, p_value, paragraph
 
 STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))

@@ -1,6 +1,6 @@
 """Which b makes ‖y - Xb‖ least? Every fitter in the package starts here.
 
-1. Centre and scale the columns, exactly, so that units and offsets don't matter (scaling.py).
+1. Centre and scale the columns, exactly, so that units and offsets don't matter (standardise.py).
    Multiply each row by the root of its weight.
 2. Rotate [X y] to a triangle (qr.py), and solve R b = Qᵀy (triangular.py).
 3. Leave out the columns of which only rounding error is left (rank.py).
@@ -24,10 +24,12 @@ import numpy as np
 
 from purereg.arrays import EPS, Bools, Floats, Ints
 from purereg.errors import quiet
-from purereg.numerics.qr import row_blocks, triangular_factor
+from purereg.numerics.geometry import Basis, Plane, centred_product
+from purereg.numerics.qr import factor_of_blocks, triangular_factor
 from purereg.numerics.rank import has_full_rank, independent_columns, rounding_noise
 from purereg.numerics.refinement import refine_inverse, refine_solution
-from purereg.numerics.scaling import binary_scale, exact_centre
+from purereg.numerics.scaling import scale_rows
+from purereg.numerics.standardise import Standardised, standardise
 from purereg.numerics.triangular import invert
 
 # Cancellation up to these factors leaves about 13 correct digits; beyond them we refine.
@@ -41,24 +43,23 @@ def least_squares(
 ) -> "Solution":
     """Minimise Σ w (y - Xb)². With `intercept`, the first column of X must be all ones."""
     p = X.shape[1]
-    A, centre, scale = standardise(X, y, weights, intercept)
-    R = triangular_factor(A)
+    data = standardise(X, y, weights, intercept=intercept)
+    centre, scale = data.centre, data.scale
+    R = factor_of_blocks(scale_rows(block, w) for block, w in data.blocks())
     lengths = np.sqrt(np.vecdot(R.T, R.T))
-    noise = rounding_noise(lengths, np.abs(centre) / scale * (lengths[0] * scale[0]))
+    noise = rounding_noise(lengths, np.abs(centre) / scale * lengths[0])
 
-    kept, inverse = np.arange(p), invert(R[:p, :p])
-    aliases = np.zeros((p, 0))
+    kept, aliases, inverse = np.arange(p), np.zeros((p, 0)), invert(R[:p, :p])
     if not has_full_rank(inverse, noise[:p]):
         kept = independent_columns(R[:p, :p], noise[:p])
-        aliases = alias_relations(R[:p, :p], kept)
+        aliases = alias_relations(R[:p, :p], kept) / scale[:p, None]
         with_y = np.append(kept, p)
-        A, lengths, noise = A[:, with_y], lengths[with_y], noise[with_y]
+        data, lengths, noise = data.select(kept), lengths[with_y], noise[with_y]
         R = triangular_factor(R[:, with_y])
         inverse = invert(R[:-1, :-1])
 
-    effects = R[:-1, -1]
-    b, inverse, residuals = solve(A, R, inverse, lengths)
-    length = math.sqrt(residuals @ residuals)
+    b, inverse, residuals = solve(data, R, inverse, lengths)
+    effects, length = R[:-1, -1], math.sqrt(residuals @ residuals)
     exact = len(kept) == len(y) or length <= noise[-1] + np.abs(b) @ noise[:-1]
     if exact:
         residuals[:], length = 0, 0.0
@@ -67,54 +68,34 @@ def least_squares(
     # Back to the caller's units, with zeros in the places of the aliased columns.
     slopes, to_basis = np.zeros(p), np.zeros((p, len(kept)))
     slopes[kept], to_basis[kept] = b, inverse
-    x_scale, y_scale = scale[:p], float(scale[p])
-    residuals *= y_scale
+    unit = float(scale[p]) * data.root_scale
+    residuals *= unit
+    plane = Plane(centre[:p], float(centre[p]), slopes * (scale[p] / scale[:p]))
+    basis = Basis(centre[:p], to_basis / (scale[:p, None] * data.root_scale))
     return Solution(
-        plane=Plane(centre[:p], float(centre[p]), slopes * (y_scale / x_scale)),
-        basis=Basis(centre[:p], to_basis / x_scale[:, None]),
-        kept=kept,
-        aliases=aliases / x_scale[:, None],
-        effects=effects * y_scale,
-        residuals=residuals,
-        residual_norm=length * y_scale,
-        exact=bool(exact),
+        plane, basis, kept, aliases, effects * unit, residuals, length * unit, bool(exact)
     )
 
 
-def standardise(
-    X: Floats, y: Floats, weights: Floats | None, intercept: bool
+def solve(
+    data: Standardised, R: Floats, inverse: Floats, lengths: Floats
 ) -> tuple[Floats, Floats, Floats]:
-    """[X y] centred, weighted and scaled, with the centre and the scale of each column."""
-    A = np.empty((len(y), X.shape[1] + 1), order="F")
-    A[:, :-1], A[:, -1] = X, y
-    centre = np.zeros(A.shape[1])
-    if intercept:  # only then can the model absorb a shift
-        centre[1:] = exact_centre(A[:, 1:])
-        if centre.any():
-            A -= centre
-    if weights is not None:
-        A *= np.sqrt(weights)[:, None]
-    scale = binary_scale(A)
-    A /= scale
-    return A, centre, scale
-
-
-def solve(A: Floats, R: Floats, inverse: Floats, lengths: Floats) -> tuple[Floats, Floats, Floats]:
-    """The solution, R⁻¹ and the residuals of A = [X y], refined only where that pays."""
-    X, y = A[:, :-1], A[:, -1]
+    """The solution, R⁻¹ and the weighted residuals, refined only where that pays."""
     b = inverse @ R[:-1, -1]
     # Cancellation: the size of the terms of xⱼ - Σ bₖxₖ, or of y - Xb, over what is left.
     in_columns = math.sqrt((lengths[:-1] ** 2 @ inverse**2).max(initial=0.0))
-    in_residual = math.hypot(lengths[-1], *(b * lengths[:-1])) / abs(R[-1, -1])
-    if in_columns <= HARMLESS_IN_COLUMNS and not in_residual > HARMLESS_IN_RESIDUAL:
-        return b, inverse, y - X @ b
+    in_residual = math.hypot(lengths[-1], *(b * lengths[:-1]).tolist()) / abs(R[-1, -1])
 
     if in_columns > HARMLESS_IN_COLUMNS:
-        inverse = refine_inverse(X, inverse)
-    # Each step multiplies the error by about ε times the cancellation in the columns.
-    for _ in range(1 if in_columns < 1e5 else 3):
-        b, residuals = refine_solution(A, inverse, b)
-    return b, inverse, residuals
+        inverse = refine_inverse(data, inverse)
+    if in_columns > HARMLESS_IN_COLUMNS or in_residual > HARMLESS_IN_RESIDUAL:
+        # Each step multiplies the error by about ε times the cancellation in the columns.
+        for _ in range(1 if in_columns < 1e5 else 3):
+            b, residuals = refine_solution(data, inverse, b)
+    else:
+        residuals = (data.y - data.centre[-1]) / data.scale[-1]
+        residuals -= centred_product(data.X, data.centre[:-1], b / data.scale[:-1])
+    return b, inverse, scale_rows(residuals, data.weights)
 
 
 def alias_relations(R: Floats, kept: Ints) -> Floats:
@@ -126,49 +107,6 @@ def alias_relations(R: Floats, kept: Ints) -> Floats:
     relations[kept] = -invert(sorted_R[:rank, :rank]) @ sorted_R[:rank, rank:]
     relations[dropped] = np.eye(len(dropped))
     return relations
-
-
-@dataclass(frozen=True, eq=False)
-class Plane:
-    """A fitted plane, ŷ = level + (x - centre)·slopes, in a form that offsets cannot spoil."""
-
-    centre: Floats
-    level: float
-    slopes: Floats
-
-    def at(self, X: Floats) -> Floats:
-        return self.level + centred_product(X, self.centre, self.slopes)
-
-    def residuals(self, X: Floats, y: Floats) -> Floats:
-        return (y - self.level) - centred_product(X, self.centre, self.slopes)
-
-    @property
-    def coef(self) -> Floats:
-        """The usual b of ŷ = x·b. Without an intercept, centre and level are zero."""
-        b = self.slopes.copy()
-        b[:1] += self.level - self.centre @ self.slopes
-        return b
-
-
-@dataclass(frozen=True, eq=False)
-class Basis:
-    """A change of variables: a row x has the coordinates (x - centre) @ matrix."""
-
-    centre: Floats
-    matrix: Floats
-
-    def coordinates(self, X: Floats) -> Floats:
-        return centred_product(X, self.centre, self.matrix)
-
-    @property
-    def to_coef(self) -> Floats:
-        """The matrix F that turns a move in the basis into a change of b.
-
-        For the basis of a least-squares solution, F Fᵀ = (XᵀWX)⁻¹.
-        """
-        F = self.matrix.copy()
-        F[:1] -= self.centre @ self.matrix
-        return F
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,13 +135,3 @@ class Solution:
         broken = np.abs(centred_product(X, self.basis.centre, self.aliases))
         slack = 1e-8 * (np.abs(X - self.basis.centre) + typical) + 32 * EPS * np.abs(X)
         return (broken > slack @ np.abs(self.aliases)).sum(axis=1) == 0
-
-
-def centred_product(X: Floats, centre: Floats, B: Floats) -> Floats:
-    """(X - centre) @ B with contiguous columns, and without a full-size copy of X."""
-    if not centre.any():
-        return (B.T @ X.T).T
-    product = np.empty((len(X), *B.shape[1:]), order="F")
-    for rows in row_blocks(len(X)):
-        product[rows] = (B.T @ (X[rows] - centre).T).T
-    return product

@@ -20,34 +20,40 @@ import math
 import numpy as np
 
 from purereg.arrays import Floats
-from purereg.numerics.qr import factor_of_blocks, row_blocks
+from purereg.numerics.geometry import centred_product
+from purereg.numerics.qr import factor_of_blocks
+from purereg.numerics.scaling import scale_rows
+from purereg.numerics.standardise import Standardised
 from purereg.numerics.triangular import invert
 
 BLOCK_ROWS = 4096  # short sums leave 20 bits for each slice
 
 
-def refine_solution(A: Floats, inverse: Floats, b: Floats) -> tuple[Floats, Floats]:
-    """One correction of b, and the residuals that go with it. A is [X y]; inverse is R⁻¹."""
-    residuals = np.empty(len(A))
-    gradient_terms = []
-    for rows in row_blocks(len(A), BLOCK_ROWS):
-        block = A[rows]
+def refine_solution(data: Standardised, inverse: Floats, b: Floats) -> tuple[Floats, Floats]:
+    """One correction of b, and the residuals that go with it. `inverse` is R⁻¹."""
+    residuals, gradient_terms = [], []
+    for block, weights in data.blocks(BLOCK_ROWS):
         high, low = accurate_sum(product_terms(block, np.append(-b, 1.0)))
+        residuals.append(high)
+        if weights is not None:  # this rounding is no worse than that of the weights themselves
+            high, low = high * weights, low * weights
         gradient_terms += [*product_terms(high, block), low @ block]
-        residuals[rows] = high
     gradient, _ = accurate_sum(gradient_terms)
     correction = inverse @ (gradient[:-1] @ inverse)
-    return b + correction, residuals - A[:, :-1] @ correction
+    change = centred_product(data.X, data.centre[:-1], correction / data.scale[:-1])
+    return b + correction, np.concatenate(residuals) - change
 
 
-def refine_inverse(X: Floats, inverse: Floats) -> Floats:
+def refine_inverse(data: Standardised, inverse: Floats) -> Floats:
     """A better R⁻¹, for the standard errors.
 
     X R⁻¹ should be orthonormal. Computed accurately it very nearly is, so its own QR suffers
     no cancellation and finds what is missing.
     """
-    blocks = row_blocks(len(X), BLOCK_ROWS)
-    R = factor_of_blocks(accurate_sum(product_terms(X[rows], inverse))[0] for rows in blocks)
+    R = factor_of_blocks(
+        scale_rows(accurate_sum(product_terms(block[:, :-1], inverse))[0], weights)
+        for block, weights in data.blocks(BLOCK_ROWS)
+    )
     return inverse @ invert(R * np.sign(R.diagonal())[:, None])
 
 

@@ -1,15 +1,9 @@
-"""How do we bring numbers near 1 without changing a digit of them?
+"""How large is a vector? Measures of size that neither overflow nor heed outliers.
 
-Dividing by a power of two changes only the exponent. Subtracting c from x is exact when the
-two are within a factor of two of each other, which is just when an offset is large enough to
-do harm.
+The square of 1e200 is infinite, so we divide by a power of two first, which changes no digit.
 
-Sterbenz (1974), Floating-Point Computation.
-
->>> exact_centre(np.array([[1001.0, 1.0], [1005.0, 7.0]]))
-array([1001.,    0.])
->>> norm(np.array([3e200, 4e200]))
-4.9999999999999995e+200
+>>> norm(np.array([3.0, 4.0]) * 2.0**700) / 2.0**700
+5.0
 """
 
 import math
@@ -19,16 +13,19 @@ import numpy as np
 from purereg.arrays import Floats
 
 
-def exact_centre(A: Floats) -> Floats:
-    """For each column, its least value if subtracting that is exact, and otherwise 0."""
-    low, high = A.min(axis=0), A.max(axis=0)
-    return low * (high - low <= np.maximum(low, -high))
+def scale_rows(A: Floats, weights: Floats | None) -> Floats:
+    """Each row times the root of its weight, which gives every error the same variance."""
+    return A if weights is None else (A.T * np.sqrt(weights)).T
 
 
 def binary_scale(A: Floats) -> Floats:
     """For each column, the power of two that brings its largest entry between 1 and 2."""
-    largest = np.maximum(A.max(axis=0), -A.min(axis=0))
-    return np.ldexp(0.5, np.frexp(largest)[1])
+    return power_of_two(np.maximum(A.max(axis=0), -A.min(axis=0)))
+
+
+def power_of_two(x: Floats) -> Floats:
+    """The largest power of two that is not above x; ½ for 0."""
+    return np.ldexp(0.5, np.frexp(x)[1])
 
 
 def norm(x: Floats) -> float:

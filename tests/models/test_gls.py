@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 import purereg as pr
 
 from golden_files import DIFFERENCED, OPTIMISED, cases, dataset
-from support import doubts_allowed, random_data, seeds, take
+from support import dense_log_lik, doubts_allowed, random_data, seeds, take
 
 PHI, LOG_LIK = 0.746078286, 71.3565028  # on globwarm
 
@@ -30,16 +30,6 @@ def warm(globwarm):
 
 def fit_at(data, time, formula="nhtemp ~ wusa", **options):
     return pr.gls(formula, data | {"t": time}, correlation=pr.AR1("t", **options))
-
-
-def dense_log_lik(X, y, C, reml):
-    """The likelihood as textbooks write it, with the n × n matrix."""
-    L = np.linalg.cholesky(C)
-    X, y = np.linalg.solve(L, X), np.linalg.solve(L, y)
-    coef, (rss,), *_ = np.linalg.lstsq(X, y)
-    N = len(y) - reml * X.shape[1]
-    volume = np.log(L.diagonal()).sum() + reml * np.linalg.slogdet(X.T @ X)[1] / 2
-    return coef, -N / 2 * (np.log(2 * np.pi * rss / N) + 1) - volume
 
 
 @pytest.mark.parametrize("name", cases("gls"))

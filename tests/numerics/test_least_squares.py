@@ -8,7 +8,8 @@ from numpy.testing import assert_allclose
 
 from purereg.numerics.least_squares import least_squares
 from purereg.numerics.refinement import accurate_sum, product_terms
-from purereg.numerics.scaling import binary_scale, exact_centre, median, norm, row_norms
+from purereg.numerics.scaling import binary_scale, median, norm, row_norms
+from purereg.numerics.standardise import standardise
 
 from golden_files import dataset
 from support import exact_least_squares, seeds
@@ -18,9 +19,9 @@ def with_ones(*columns):
     return np.column_stack([np.ones(len(columns[0])), *columns])
 
 
-def assert_exact(X, y, rtol, intercept=True):
-    coef, rss, diagonal = exact_least_squares(X, y)
-    solution = least_squares(X, y, intercept=intercept)
+def assert_exact(X, y, rtol, intercept=True, w=None):
+    coef, rss, diagonal = exact_least_squares(X, y, 1 if w is None else w)
+    solution = least_squares(X, y, w, intercept=intercept)
     assert_allclose(solution.plane.coef, coef, rtol=rtol)
     assert_allclose(solution.residual_norm**2, rss, rtol=rtol)
     assert_allclose(row_norms(solution.basis.to_coef) ** 2, diagonal, rtol=rtol)
@@ -52,11 +53,12 @@ def test_longley_has_thirteen_digits():
     assert_exact(with_ones(*columns), y, 1e-13)
 
 
-def test_timestamps_need_no_intercept_to_keep_their_digits():
+@pytest.mark.parametrize("w", [None, 1e-30 / np.arange(1, 41)])
+def test_timestamps_need_no_intercept_to_keep_their_digits(w):
     rng = np.random.default_rng(1)
     site = np.arange(40) % 2
     X = np.column_stack([site, 1 - site, 1.7e9 + np.arange(40)])
-    assert_exact(X, np.arange(40) + rng.normal(size=40), 1e-12, intercept=False)
+    assert_exact(X, np.arange(40) + rng.normal(size=40), 1e-12, intercept=False, w=w)
 
 
 def test_refinement_across_blocks_of_rows():
@@ -103,7 +105,9 @@ def test_sliced_products_are_nearly_exact(seed, n):
 
 @given(st.lists(st.floats(-1e300, 1e300), min_size=1, max_size=6))
 def test_centring_changes_no_digit(values):
-    centre = exact_centre(np.array(values))
+    centre = standardise(np.ones((len(values), 1)), np.array(values), None, intercept=True).centre[
+        1
+    ]
     assert all(Fraction(x - centre) == Fraction(x) - Fraction(centre) for x in values)
 
 
