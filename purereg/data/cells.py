@@ -7,6 +7,7 @@ is kept as `Unread` with the reason, which becomes an error only if a model uses
 array([ 1.5,  nan, -2. ])
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -60,56 +61,69 @@ def read_column(text: str, lines: Ints, style: Style) -> NDArray[Any] | Unread:
     """Read one column, given as its cells joined by NUL and the line that each is on."""
     if not len(lines):
         return np.empty(0)
-    values = _plain_numbers(text, style)
-    if values is None:
-        cells, codes = encode(text.split("\0"))
-        missing = {"", *(spelling.lower() for spelling in style.missing)}
-        stripped = np.array(list(map(str.strip, cells)), dtype=object)
-        known = ~np.fromiter(map(missing.__contains__, map(str.lower, stripped)), bool, len(cells))
-        stripped[~known] = None
-        try:
-            found = _read_distinct(stripped[known].tolist(), np.bincount(codes)[known], style)
-        except CellError as error:
-            place, kind, fix = error.args
-            row = np.argmax(codes == np.flatnonzero(known)[place])
-            cell = stripped[codes[row]]
-            problem = f"holds {kind} row {row + 1} (line {lines[row]}) has {cell!r}; {fix}"
-            return Unread(stripped[codes], lines, style, problem)
-        if not known.all():
-            found = np.append(
-                found, np.array([None], object if found.dtype == bool else found.dtype)
-            )
-        values = found[np.where(known, np.cumsum(known) - 1, -1)[codes]]
-    return _finish_numbers(values, text, style) if values.dtype == float else values
+    plain = _plain_numbers(text, style)
+    values = _read_cells(text.split("\0"), lines, style) if plain is None else plain
+    if isinstance(values, Unread) or values.dtype.kind not in "if":
+        return values
+    if style.missing != MISSING:  # a code such as -999 may also be written -999.0
+        codes = [_plain_numbers(spelling.replace(",", "."), Style()) for spelling in style.missing]
+        is_code = np.isin(values, [code for code in codes if code is not None])
+        values = np.where(is_code, np.nan, values) if is_code.any() else values
+    return _keep_whole(values, text) if values.dtype == float else values
 
 
-def _plain_numbers(text: str, style: Style) -> Floats | None:
-    """The usual column, which `float` can read as it stands; None if it needs more thought."""
-    # `float` would read the identifier 2024_01 as 202401.
-    if "_" in text or any(mark in text for mark in ",." if mark != style.decimal):
+def _plain_numbers(text: str, style: Style) -> NDArray[Any] | None:
+    """The usual column, which numpy can read as it stands; None if it needs more thought."""
+    if not re.match(r"([-+]?[\d.,]*([eE][-+]?\d+)?|NA) *(\0|$)", text):
         return None
+    if any(char in text for char in ",.;\n" if char != style.decimal):
+        return None
+    padded = f";{text};".replace(",", ".").replace("\0", ";")
+    for blank in (";;", ";NA;") if "NA" in style.missing else (";;",):
+        if blank in padded:  # twice, because neighbours share a separator
+            padded = padded.replace(blank, ";nan;").replace(blank, ";nan;")
+    if not padded.encode().translate(None, b";0123456789"):  # counts parse five times as fast
+        counts = np.fromstring(padded[1:-1], np.int64, sep=";")
+        if counts.max() < EXACT_INTEGERS:
+            return counts
     try:
-        cells = text.replace(",", ".").split("\0")
-        if "\0\0" in f"\0{text}\0" or "A" in text:
-            blanks = dict.fromkeys({"", "NA"} & {"", *style.missing}, "nan")
-            cells = list(map(blanks.get, cells, cells))
-        return np.fromiter(map(float, cells), float, len(cells))
+        return np.loadtxt([padded[1:-1]], delimiter=";", comments=None, ndmin=1)
     except ValueError:
         return None
 
 
-def _finish_numbers(values: Floats, text: str, style: Style) -> NDArray[Any]:
-    """Blank any number that stands for missing, and keep whole numbers whole, as R does."""
-    if style.missing != MISSING:
-        codes = [_plain_numbers(spelling.replace(",", "."), Style()) for spelling in style.missing]
-        values[np.isin(values, [code for code in codes if code is not None])] = np.nan
+def _keep_whole(values: Floats, text: str) -> NDArray[Any]:
+    """Numbers that were written as whole ones are integers, as in R, unless one is missing."""
     if any(char in text for char in ".,eEiI") or not text.isascii():
         return values
     if (np.abs(values) >= EXACT_INTEGERS).any():  # long identifiers must not round into one
-        cells = zip(text.replace(" ", "").replace("'", "").split("\0"), values, strict=True)
-        exact = [None if np.isnan(x) else int(cell) if np.isfinite(x) else x for cell, x in cells]
+        cells = zip(re.sub(r"[\s']", "", text).split("\0"), values, strict=True)
+        exact = [int(cell) if np.isfinite(x) else x for cell, x in cells]
         return np.asarray(unwrap(exact, ""))
     return values if np.isnan(values).any() else values.astype(np.int64)
+
+
+def _read_cells(cells: list[str], lines: Ints, style: Style) -> NDArray[Any] | Unread:
+    """Any other column. Each distinct cell is read once, where cells repeat at all."""
+    codes = np.arange(len(cells))
+    if len(set(cells[:1000])) < 1000:
+        cells, codes = encode(cells)
+    missing = {"", *(spelling.lower() for spelling in style.missing)}
+    cells = list(map(str.strip, cells))
+    known = ~np.fromiter(map(missing.__contains__, map(str.lower, cells)), bool, len(cells))
+    texts = np.where(known, np.array(cells, dtype=object), np.array(None))
+    try:
+        found = _read_distinct(texts[known].tolist(), np.bincount(codes)[known], style)
+    except CellError as error:
+        place, kind, fix = error.args
+        row = np.argmax(codes == np.flatnonzero(known)[place])
+        problem = f"holds {kind} row {row + 1} (line {lines[row]}) has {texts[codes[row]]!r}; {fix}"
+        return Unread(texts[codes], lines, style, problem)
+    if known.all():
+        return found[codes]
+    values = np.full(len(cells), None, dtype=object if found.dtype == bool else found.dtype)
+    values[known] = found
+    return values[codes]
 
 
 def _read_distinct(cells: list[str], counts: Ints, style: Style) -> NDArray[Any]:
@@ -130,8 +144,10 @@ def _read_distinct(cells: list[str], counts: Ints, style: Style) -> NDArray[Any]
         return dates
     stray = find_stray(plain, counts)
     if stray is not None:
-        option = "decimal=" if is_number(plain[stray]) else "missing="
-        raise CellError(stray, "numbers, but", f"correct it, see {option} in read_csv")
+        fix = "correct or delete it, declare it with missing= in read_csv"
+        if is_number(plain[stray]):
+            fix = "give every number the same decimal mark (see decimal= in read_csv)"
+        raise CellError(stray, "numbers, but", fix)
     return np.array(cells, dtype=object)
 
 

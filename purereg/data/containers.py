@@ -33,9 +33,7 @@ def unwrap(values: Any, name: str) -> NDArray[Any] | Factor:
         raise PureregError(f"`{name}` must hold one value for each row, as a list or an array does")
     if values.dtype.kind == "O":
         return _from_objects(values, name)
-    if values.dtype.kind == "S":
-        return np.strings.decode(values, "utf-8", "backslashreplace")
-    return values
+    return _decoded(values)
 
 
 def library(container: Any) -> str:
@@ -48,7 +46,7 @@ def _from_python(values: Any) -> NDArray[Any] | Factor:
     if isinstance(values, Factor):
         return values
     if isinstance(values, np.ma.MaskedArray):
-        return _blank(values.data, np.ma.getmaskarray(values))
+        return _blank(_decoded(values.data), np.ma.getmaskarray(values))
     if hasattr(values, "__array__"):
         return np.asarray(values)
     if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
@@ -102,6 +100,11 @@ def _from_pyarrow(values: Any) -> NDArray[Any] | Factor:
 
 
 _LIBRARIES = {"pandas": _from_pandas, "polars": _from_polars, "pyarrow": _from_pyarrow}
+
+
+def _decoded(values: NDArray[Any]) -> NDArray[Any]:
+    is_bytes = values.dtype.kind == "S"
+    return np.strings.decode(values, "utf-8", "backslashreplace") if is_bytes else values
 
 
 def _declared(codes: NDArray[Any], categories: Any, ordered: bool) -> Factor:
@@ -170,7 +173,7 @@ def _from_rows(rows: list[Any], name: str) -> NDArray[Any]:
         return np.fromiter(rows, dtype=object)  # no matrix: an error if a model uses it
     filled = [[None] * width if row is None else row for row in rows]
     cells = np.fromiter((cell for row in filled for cell in row), dtype=object)
-    return _from_objects(cells, name).reshape(len(rows), -1)
+    return _from_objects(cells, name).reshape(len(rows), width)
 
 
 def _from_dates(values: NDArray[Any]) -> NDArray[Any]:

@@ -11,12 +11,14 @@ or the like. So each shape is matched once, and numpy reads the digits of all it
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from purereg.arrays import Bools
 from purereg.data.factors import encode
 
 ORDERS = ("ymd", "dmy", "mdy")
@@ -26,7 +28,7 @@ _TIME = (
     r"(?:(?:t|,? +)(?P<hour>00?):(?P<minute>00)(?::(?P<second>00)(?:[.,](?P<part>0{1,6})0*)?)?"
     r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt|(?P<sign>[-+])(?P<zone_hour>00):?(?P<zone_minute>00)?)?)?"
 )
-_DAY, _YEAR = r"(?P<d>00?)(?:st|nd|rd|th)?", r"(?P<y>0000|00)"
+_DAY, _YEAR = r"(?P<d>00?)(?:st|nd|rd|th)?", r"(?:(?P<y>0000)|(?P<c>00))"
 _SHAPES = (
     r"(?P<y>0000)[-/.](?P<m>00?)[-/.](?P<d>00?)" + _TIME,
     r"(?!0\.|00\.0\.00$)(?P<a>00?)[-/.](?P<b>00?)[-/.](?P<c>00)" + _TIME,  # 1.2.10 is a version
@@ -36,6 +38,7 @@ _SHAPES = (
     rf"(?P<name>{_NAME})\.?[-/ ](?P<y>0000)",
     r"(?P<y>0000)-(?P<m>00)",
 )
+# a, b and c are the numbers of a date that does not say which is which; c is never a long year.
 _FIELDS = (*"ymdabc", "hour", "minute", "second", "part", "zone_hour", "zone_minute")
 _ZEROS = str.maketrans("123456789", "0" * 9)
 
@@ -47,10 +50,12 @@ class CellError(Exception):
 def read_dates(cells: Sequence[str], order: str | None) -> NDArray[np.datetime64] | None:
     """Distinct cells as dates, or None unless most are. Times with a zone are given in UTC."""
     sample = cells[:: len(cells) // 20 + 1]
-    if 2 * sum(_match(cell.translate(_ZEROS)) is not None for cell in sample) <= len(sample):
+    shapes = Counter("\0".join(sample).translate(_ZEROS).split("\0"))
+    if 2 * sum(count for shape, count in shapes.items() if _match(shape)) <= len(sample):
         return None
     fields, unit = _fields(cells)
-    readings = {name: _assemble(fields, name) for name in ([order] if order else ORDERS)}
+    orders = ORDERS if order is None and (fields["a"] >= 0).any() else [order or "ymd"]
+    readings = {name: _assemble(fields, name) for name in orders}
     failures = {name: np.isnat(dates) for name, dates in readings.items()}
     fitting = [readings[name] for name, failed in failures.items() if not failed.any()]
     years_span = (fields["m"] == (fields["y"] + 1) % 100).all()  # such as the season 2010-11
@@ -104,10 +109,11 @@ def _assemble(fields: dict[str, NDArray[Any]], order: str) -> NDArray[np.datetim
     """The dates if the unnamed numbers a, b, c come in this order; NaT where they cannot."""
     unnamed = fields["a"] >= 0
     y, m, d = (np.where(unnamed, fields["abc"[order.index(f)]], fields[f]) for f in "ymd")
-    y = np.where(y < 0, fields["y"], y)  # a year of four digits needs no guess
+    short = fields["y"] < 0
+    y = np.where(short, _with_century(np.where(unnamed, y, fields["c"]), short), fields["y"])
     m = np.where(unnamed & (order == "ymd") & (fields["c"] < 0), 0, m)
     d = np.where(d < 0, 1, d)
-    month = ((_with_century(y) - 1970) * 12 + m - 1).astype("M8[M]")
+    month = ((y - 1970) * 12 + m - 1).astype("M8[M]")
     day = month.astype("M8[D]") + (d - 1)
     hour, minute, second = fields["hour"], fields["minute"], fields["second"]
     valid = (m >= 1) & (m <= 12) & (day.astype("M8[M]") == month)
@@ -117,14 +123,13 @@ def _assemble(fields: dict[str, NDArray[Any]], order: str) -> NDArray[np.datetim
     return np.where(valid, day + time, np.datetime64("NaT", "us"))
 
 
-def _with_century(years: NDArray[Any]) -> NDArray[Any]:
-    """Complete two-digit years so that they span the shortest time and end by 2068.
+def _with_century(years: NDArray[Any], short: Bools) -> NDArray[Any]:
+    """Complete the `short` years so that they span the shortest time and end by 2068.
 
     A fixed pivot at 69 would put the first years of a record from 1958 to 2020 last.
     """
-    short = years < 100
     if not short.any():
         return years
     seen = np.unique(years[short])
     last = seen[np.argmax(np.diff(seen, append=seen[0] + 100))]
-    return np.where(short, (2000 if last < 69 else 1900) + years - 100 * (years > last), years)
+    return (2000 if last < 69 else 1900) + years - 100 * (years > last)

@@ -10,8 +10,10 @@ the first level is the baseline that the coefficients of the others are measured
 
 import datetime
 import numbers
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any, TypeVar
 
 import numpy as np
@@ -90,8 +92,9 @@ def distinct_cells(values: NDArray[Any], name: str) -> tuple[list[Any], Ints]:
 
 def encode(cells: Sequence[Cell]) -> tuple[list[Cell], Ints]:
     """The distinct cells in order of appearance, and each cell's place among them."""
-    places = {cell: i for i, cell in enumerate(dict.fromkeys(cells))}
-    return list(places), np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
+    places: dict[Cell, int] = defaultdict(count().__next__)  # a new cell gets the next place
+    codes = np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
+    return list(places), codes
 
 
 def is_missing(cell: Any) -> bool:

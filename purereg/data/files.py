@@ -11,12 +11,13 @@ Whatever could be read in two ways is an error that names the line and the optio
 """
 
 import csv
+import operator
 import os
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from itertools import islice
+from itertools import islice, repeat
 from typing import IO, Any
 
 import numpy as np
@@ -32,7 +33,8 @@ from purereg.data.tidy import count_summaries, doubt_spellings
 from purereg.errors import PureregError, check_choice, check_count, quiet, warn
 from purereg.printing import counted
 
-CHUNK = 512  # rows split at a time: their cells stay in the cache, and never all exist at once
+CHUNK = 256  # rows split at a time: their cells stay in the cache, and never all exist at once
+_PADDING = r" +(?=[,;|\t\n]|$)"  # the csv module allows it before a quoted cell, but not after
 
 
 @quiet
@@ -63,12 +65,13 @@ def read_csv(
     dates: the order in 01/02/03, as "dmy", "mdy" or "ymd".
     skip: the number of lines above the header.
     """
-    _check_options(sep, decimal, dates, skip)
-    spellings = tuple(map(str, [missing] if np.isscalar(missing) else missing))
+    _check_options(sep, decimal, dates, missing, skip)
+    is_one = isinstance(missing, str) or not isinstance(missing, Iterable)
+    spellings = tuple(map(str, [missing] if is_one else missing))
     text = _read_text(path, encoding)
     declared = re.match(r'(?i)"?sep=(.)"?\W*?\n', text)  # a hint that Excel understands
-    if '" ' in text:  # the csv module allows padding before a quoted cell, but not after
-        text = re.sub(r'" +(?=[,;|\t\n]|$)', '"', text)
+    if re.search('"' + _PADDING, text):
+        text = re.sub(f'("[^"]*")(?:{_PADDING})?', r"\1", text)
     lines = text.split("\n")
     del text
     if declared:
@@ -95,7 +98,9 @@ def read_csv(
     return table[:-summaries] if summaries else table
 
 
-def _check_options(sep: Any, decimal: Any, dates: Any, skip: Any) -> None:
+def _check_options(sep: Any, decimal: Any, dates: Any, missing: Any, skip: Any) -> None:
+    if missing is None:
+        raise PureregError("missing must list spellings; give () for none but the empty cell")
     if sep is not None and (not isinstance(sep, str) or len(sep) != 1 or sep in '"\r\n\0'):
         raise PureregError(f"sep must be one character, such as ';', not {sep!r}")
     if decimal is not None:
@@ -116,8 +121,10 @@ def _read_text(path: Any, encoding: str) -> str:
                 text = file.read()
         else:
             text = path.read() if hasattr(path, "read") else None
+            if isinstance(text, str):
+                text.encode()  # standard input may let undecodable bytes through, as surrogates
     except UnicodeError:
-        used = getattr(path, "encoding", encoding).removesuffix("-sig")
+        used = (getattr(path, "encoding", None) or encoding).removesuffix("-sig")
         raise PureregError(f"the file is not {used} text; save it as CSV, or {advice}") from None
     except LookupError:
         raise PureregError(f"there is no encoding {encoding!r}; {advice}") from None
@@ -160,7 +167,7 @@ def _header(lines: list[str], sep: str, skip: int | None) -> tuple[int, list[str
 
 def _reader(lines: Iterable[str], sep: str) -> Any:
     # Strict, because a quote that is never closed would swallow the rows below it.
-    ended = (line + "\n" for line in lines)
+    ended = map(operator.add, lines, repeat("\n"))
     return csv.reader(ended, delimiter=sep, skipinitialspace=True, strict=True)
 
 
@@ -216,7 +223,9 @@ def _find_decimal(texts: list[str], sep: str) -> tuple[str, bool]:
         return "," if sep == ";" else ".", False
     if sep == ",":  # here a quoted "1,2" is as likely to be a list
         return (".", True) if "." in proven else ("", False)
-    return (proven[0], True) if len(proven) == 1 else ("", False)
+    if len(proven) == 2:
+        return "", False
+    return proven[0], proven == [","] or sep != ";"  # with semicolons, "1.2" may be only a code
 
 
 def _assemble(

@@ -11,11 +11,11 @@ with equally many cells, and its header is the first line that names its columns
 import csv
 import re
 from collections import Counter
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 
 from purereg.data.numerals import is_number
 
-SAMPLE = 200  # lines looked at from each end
+SAMPLE = 200  # lines looked at to find the separator and the header
 # A comment, a Markdown fence, a footnote, or the likes of "Source: ..."
 _REMARK = r"#(?!N/A)|```|\*|[^\W\d][\w ]*:(?: |$)"
 
@@ -54,10 +54,10 @@ def find_separator(lines: list[str]) -> str:
 
 def find_header(lines: list[str], sep: str) -> int | None:
     """The index of the header's line, past any title; None if there is nothing but blanks."""
-    rows = {i: cells for i, line in enumerate(lines[:SAMPLE]) if (cells := split(line, sep))}
+    filled = ((i, cells) for i, line in enumerate(lines) if (cells := split(line, sep)))
+    rows = dict(islice(filled, SAMPLE))
     if not rows:
-        later = (i for i, line in enumerate(lines) if split(line, sep))
-        return next(later, None)
+        return None
     last = list(rows.values())[-10:]
     counts = Counter(j for cells in last for j, cell in enumerate(cells) if cell)
     used = {j for j, count in counts.items() if 2 * count >= len(last)}

@@ -26,7 +26,10 @@ NUMBER = {
 }
 _ANY = f"{NUMBER['.']}|{NUMBER[',']}"
 # An amount with a currency, a percent sign, a unit or an accountant's brackets.
-_AMOUNT = r"[-(<>~]? ?(?:[$€£¥] ?-?\d[\d., ]*|\d[\d., ]*[$€£¥%]|\d+[.,]\d+ ?[^\d.,]{0,8})\)?"
+_AMOUNT = (
+    r"[-(<>~]? ?(?:[$€£¥] ?-?\d[\d., ]*|\d[\d., ]*[$€£¥%]|\d+[.,]\d+ ?[^\d.,]{0,8})\)?"
+    r"|-?\d+ [^\d ]{1,3}|\(\d+\)"
+)
 
 
 def is_number(cell: str) -> bool:
@@ -59,11 +62,13 @@ def find_stray(cells: Sequence[str], counts: Ints) -> int | None:
     # "0.5 mg" in many rows names a treatment; a new amount in most rows is a measurement.
     measured = len(cells) > min(10, counts.sum() / 2)
     matches = re.compile(f"{_ANY}|{_AMOUNT}" if measured else _ANY).fullmatch
-    numeric = np.fromiter(map(bool, map(matches, cells)), bool, len(cells))
-    if 2 * numeric.sum() <= len(cells) and 2 * counts[numeric].sum() <= counts.sum():
+    step = len(cells) // 10_000 + 1  # a sample is enough to tell a million names from numbers
+    numeric = np.array([bool(matches(cell)) for cell in cells[::step]], dtype=bool)
+    rows = counts[::step]
+    if 2 * numeric.sum() <= len(numeric) and 2 * rows[numeric].sum() <= rows.sum():
         return None
     fits = max(
-        ([bool(re.fullmatch(pattern, cell)) for cell in cells] for pattern in NUMBER.values()),
+        (list(map(bool, map(re.compile(form).fullmatch, cells))) for form in NUMBER.values()),
         key=sum,
     )
     if all(fits):  # numbers that were left as text: show one that cannot be a group's code

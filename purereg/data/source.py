@@ -12,6 +12,8 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from purereg.data.cells import Unread
 from purereg.data.columns import Column, interpret
 from purereg.data.containers import library, unwrap
@@ -83,11 +85,12 @@ def _keys(data: Any) -> list[Any]:
     """The keys of a table's columns, which in pandas and mappings need not be text."""
     if isinstance(data, Mapping):
         return list(data)
-    if getattr(getattr(data, "dtype", None), "names", None) and data.ndim == 1:
+    if isinstance(data, np.ndarray) and data.dtype.names and data.ndim == 1:
         return list(data.dtype.names)
-    if hasattr(data, "collect"):
+    # Ask the type, because a pandas frame also shows its columns as attributes.
+    if hasattr(type(data), "collect"):
         raise PureregError("data is a lazy frame; pass data.collect()")
-    if hasattr(data, "column_names"):
+    if hasattr(type(data), "column_names"):
         return list(data.column_names)
     if hasattr(data, "columns"):
         return list(data.columns)
