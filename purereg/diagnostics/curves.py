@@ -28,9 +28,10 @@ from purereg.diagnostics.normality import NormalQuantiles
 from purereg.diagnostics.residuals import values_of
 from purereg.distributions import pnorm, qbeta, qnorm
 from purereg.errors import PureregError, check_count, quiet
-from purereg.models.fit import Fit, check_fit, scale_rows
+from purereg.models.fit import Fit, check_fit
 from purereg.models.gls_fit import GlsFit
 from purereg.models.linear import LinearFit
+from purereg.numerics.scaling import norm, scale_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,9 +81,18 @@ class RowMeasures:
     def leverage_threshold(self) -> float:
         return 2 * self.fit.rank / len(self.fit.rows)
 
+    def pull(self, u: Floats) -> Floats:
+        """How hard each row pulls on the slope of an added variable u: in proportion to dfbeta."""
+        share = np.abs(self.fit.isolate(u)) / norm(u)
+        if self.deletion is None:
+            return share * np.abs(self.residuals)
+        # A row of leverage 1 that bears on the slope at all can put it anywhere.
+        decisive = self.deletion.leverage_one & (share > 1e-8)
+        return np.where(decisive, np.inf, share * np.abs(self.deletion.deletions.prediction_error))
+
     @property
     def concern(self) -> Floats:
-        """Cook's distance; for a robust fit, the r² h that it grows with."""
+        """Cook's distance; for a robust fit, |r| √h, which ranks the rows much as it would."""
         if self.deletion is not None:
             return self.deletion.cooks_distance
         return np.abs(self.standardized) * np.sqrt(self.leverage)
@@ -92,7 +102,7 @@ class RowMeasures:
 def qq_envelope(points: NormalQuantiles, level: float) -> tuple[Floats, Floats, Floats]:
     """Positions along the quartile line, and the pointwise limits below and above it.
 
-    They are exact for a normal sample about that line; `car::qqPlot` approximates them.
+    They are exact if that line is the true one. `car::qqPlot` approximates the same limits.
     """
     z = np.sort(points.theoretical[~np.isnan(points.theoretical)])
     n = len(z)

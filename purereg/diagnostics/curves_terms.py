@@ -26,7 +26,7 @@ import numpy as np
 from purereg.arrays import Floats
 from purereg.errors import PureregError, check_choice, quiet
 from purereg.models.fit import Fit
-from purereg.numerics.least_squares import centred_product
+from purereg.numerics.geometry import centred_product
 from purereg.numerics.scaling import norm
 
 

@@ -27,6 +27,7 @@ from purereg.errors import quiet
 from purereg.numerics.scaling import binary_scale, median
 
 NODES = 12
+ANGLES = np.pi * (np.arange(NODES) + 0.5) / NODES  # the nodes are at their cosines
 # As in R, a weight is 1 within NEAR of its centre and 0 beyond FAR, in units of its reach.
 NEAR, FAR = 0.001, 0.999
 
@@ -49,7 +50,7 @@ def lowess(x: Floats, y: Floats, *, span: float = 2 / 3, passes: int = 3) -> tup
 
     weights = np.ones(len(x))
     for passes_left in range(passes, -1, -1):
-        mass, moment = runs.condense(weights), runs.condense(weights * y)
+        mass, moment = runs.condense(np.array([weights, weights * y]))
         heights = local_lines(offsets, closeness, mass, moment, NEAR * (x[-1] - x[0]))
         heights = np.where(np.isnan(heights), y[anchors], heights)  # a window of outliers alone
         if not passes_left:
@@ -115,24 +116,29 @@ class Runs:
         self.edges = np.union1d(cuts, [0, len(x)])
         self.low, counts = x[self.edges[:-1]], np.diff(self.edges)
         self.radius = (x[self.edges[1:] - 1] - self.low) / 2
-        self.angles = np.pi * (np.arange(NODES) + 0.5) / NODES
-
-        # The Chebyshev polynomials Tₖ(cos a) = cos ka, of each point's place in its run.
-        self.T = T = np.empty((NODES, len(x)))
+        # Each point's place in its run, from -1 to 1.
         radius = np.where(self.radius > 0, self.radius, 1.0)
-        T[0], T[1] = 1, (x - self.low.repeat(counts)) / radius.repeat(counts) - 1
-        twice = 2 * T[1]
-        for k in range(2, NODES):
-            np.multiply(twice, T[k - 1], out=T[k])
-            T[k] -= T[k - 2]
+        self.places = (x - self.low.repeat(counts)) / radius.repeat(counts) - 1
 
     def nodes_from(self, at: Floats) -> Floats:
         """Where the nodes of all the runs are, seen from each anchor: (anchors, nodes)."""
-        inside = np.outer(self.radius, 1 + np.cos(self.angles))
+        inside = np.outer(self.radius, 1 + np.cos(ANGLES))
         return ((self.low - at[:, None])[..., None] + inside).reshape(len(at), -1)
 
     def condense(self, values: Floats) -> Floats:
-        """Values at the nodes that give the same Σ value · polynomial(x) as those at the points."""
-        sums = np.array([self.T[:, a:b] @ values[a:b] for a, b in pairwise(self.edges.tolist())])
-        sums[:, 0] /= 2
-        return (sums @ np.cos(np.outer(np.arange(NODES), self.angles))).ravel() * (2 / NODES)
+        """Rows of values at the nodes, with the same Σ value · polynomial(x) as at the points."""
+        spans = [slice(*ends) for ends in pairwise(self.edges.tolist())]
+        sums = np.stack([values[:, run] @ chebyshev(self.places[run]).T for run in spans], axis=1)
+        sums[..., 0] /= 2
+        at_nodes = sums @ chebyshev(np.cos(ANGLES)) * (2 / NODES)
+        return at_nodes.reshape(len(values), -1)
+
+
+def chebyshev(t: Floats) -> Floats:
+    """The polynomials Tₖ(cos a) = cos ka, one in each row. They are orthogonal over the nodes."""
+    T, twice = np.empty((NODES, len(t))), 2 * t
+    T[0], T[1] = 1, t
+    for before, last, new in zip(T, T[1:], T[2:], strict=False):
+        np.multiply(twice, last, out=new)
+        new -= before
+    return T

@@ -13,7 +13,9 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib import patheffects as patheffects
 from matplotlib.artist import Artist
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.text import Annotation, Text
 
@@ -21,7 +23,7 @@ from purereg.arrays import Floats
 
 # The sides of a point, best first, and the gaps from it in points (1/72 inch).
 SIDES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
-GAPS = np.array([4.5, 12, 22, 34, 48, 64, 84])
+GAPS = np.array([6, 13, 22, 34, 48, 64, 84])
 
 
 class LabelPlacer(Artist):
@@ -38,33 +40,42 @@ class LabelPlacer(Artist):
         ax: Any = self.axes
         point = renderer.points_to_pixels(1.0)
         frame = ax.bbox.padded(-2 * point).extents
-        clouds = [ax.transData.transform(cloud.get_offsets()) for cloud in ax.collections]
-        dots = np.vstack([np.empty((0, 2)), *clouds])
+        clouds = [c.get_offsets() for c in ax.collections if isinstance(c, PathCollection)]
+        dots = ax.transData.transform(np.vstack([np.empty((0, 2)), *clouds]))
         ink = np.vstack([np.empty((0, 2)), *map(trace, ax.lines)])
-        taken = np.empty((0, 4))
+        taken, leaders = np.empty((0, 4)), np.empty((0, 2))
         for label in self.labels:
-            anchor = ax.transData.transform(label.xy)
             label.set(visible=True, position=(0, 0))
-            size = Text.get_window_extent(label, renderer).size
-            gaps = np.repeat(GAPS, len(SIDES))[:, None] * point
-            sides = np.tile(SIDES, (len(GAPS), 1))
-            centres = anchor + sides * (size / 2 + gaps / np.hypot(*sides.T)[:, None])
-            # Sliding along the frame gives a point in a corner as many spots as any other.
-            centres = np.clip(centres, frame[:2] + size / 2, frame[2:] - size / 2)
-            boxes = np.hstack([centres - size / 2, centres + size / 2])
+            anchor = ax.transData.transform(label.xy)
+            size = np.array(Text.get_window_extent(label, renderer).size)
+            boxes = spots_around(anchor, size, frame, point)
+            centres = (boxes[:, :2] + boxes[:, 2:]) / 2
+            paths = np.linspace(anchor, centres, 30, axis=1)  # where each leader line would run
+            near = dots[(np.abs(dots - anchor) < size + (GAPS[-1] + 5) * point).all(axis=1)]
 
             cost = np.arange(len(boxes)) / len(SIDES)
-            cost += 4 * np.sqrt(covered(boxes, dots, 3 * point))
-            cost += 1.5 * (covered(boxes, ink, point) > 0)
-            cost[overlaps(boxes, taken, point)] = np.inf
+            cost += 4 * np.sqrt(covers(boxes, near, 3 * point).sum(axis=1))
+            cost += 1.5 * covers(boxes, ink, point).any(axis=1)
+            cost += 6 * covers(boxes, leaders, point).any(axis=1)
+            cost += 6 * covers(taken, paths, 0).any(axis=(0, 2))
+            cost[overlaps(boxes, taken, 2 * point)] = np.inf
             best = cost.argmin()
             room = np.isfinite(cost[best]) and (size <= frame[2:] - frame[:2]).all()
             label.set_visible(bool(room and ax.bbox.padded(point).contains(*anchor)))
             label.set_position(tuple((centres[best] - anchor) / point))
-            if label.arrow_patch is not None:
-                label.arrow_patch.set_visible(bool(best >= len(SIDES)))
             if label.get_visible():
                 taken = np.vstack([taken, boxes[best]])
+                leaders = np.vstack([leaders, paths[best]])
+
+
+def spots_around(anchor: Floats, size: Floats, frame: Floats, point: float) -> Floats:
+    """The boxes (left, bottom, right, top) that a label could take, nearest first."""
+    gaps = np.repeat(GAPS, len(SIDES)) * point
+    sides = np.tile(SIDES, (len(GAPS), 1))
+    centres = anchor + sides * (size / 2 + (gaps / np.hypot(*sides.T))[:, None])
+    # Sliding along the frame gives a point in a corner as many spots as any other.
+    centres = np.clip(centres, frame[:2] + size / 2, frame[2:] - size / 2)
+    return np.hstack([centres - size / 2, centres + size / 2])
 
 
 def trace(line: Any) -> Floats:
@@ -76,17 +87,17 @@ def trace(line: Any) -> Floats:
     return np.column_stack([np.interp(steps, np.arange(len(corners)), c) for c in corners.T])
 
 
-def covered(boxes: Floats, points: Floats, margin: float) -> Floats:
-    """How many of the points lie in or near each box (left, bottom, right, top)."""
-    (x, y), (left, bottom, right, top) = points.T, boxes.T[..., None]
-    near = (x > left - margin) & (x < right + margin) & (y > bottom - margin) & (y < top + margin)
-    return near.sum(axis=1)
+def covers(boxes: Floats, points: Floats, margin: float) -> Any:
+    """Whether each box (first axis) has each of the points (other axes) in it or near it."""
+    x, y = points[..., 0], points[..., 1]
+    left, bottom, right, top = boxes.T.reshape(4, len(boxes), *[1] * x.ndim)
+    return (x > left - margin) & (x < right + margin) & (y > bottom - margin) & (y < top + margin)
 
 
 def overlaps(boxes: Floats, others: Floats, margin: float) -> Any:
     """Whether each box comes within the margin of any of the others."""
     a, b = boxes[:, None], others[None]
-    meet = (a[..., :2] < b[..., 2:] + margin) & (b[..., :2] < a[..., 2:] + margin)
+    meet: Any = (a[..., :2] < b[..., 2:] + margin) & (b[..., :2] < a[..., 2:] + margin)
     return meet.all(axis=2).any(axis=1)
 
 
@@ -96,10 +107,11 @@ class Sheet(Figure):
     def _repr_html_(self) -> Any:
         if "inline" in plt.get_backend():
             plt.close(self)
-        return super()._repr_html_()  # type: ignore[misc]
+        return super()._repr_html_()
 
 
 def new_figure(rows: int, columns: int, size: tuple[float, float]) -> list[Any]:
     """The axes of a new figure. It is made through pyplot, so that `plt.show()` finds it."""
-    figure = plt.figure(figsize=size, layout="constrained", FigureClass=Sheet)
+    figure = plt.figure(figsize=size, FigureClass=Sheet)
+    figure.set_layout_engine("constrained", h_pad=0.09, w_pad=0.09)
     return list(figure.subplots(rows, columns, squeeze=False).flat)

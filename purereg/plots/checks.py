@@ -42,7 +42,8 @@ def diagnostics(fit: Fit, *, label: int = 3, ax: Any = None) -> Figure:
     draw_residuals_leverage(axes[3], rows, names)
     figure = axes[0].figure
     if ax is None:
-        figure.suptitle(fold(f"{fit.fitter}: {fit.frame.design.formula}", 90), **LITERAL)
+        title = fold(f"{fit.fitter}: {fit.frame.design.formula}", 100)
+        figure.suptitle(title, fontsize="medium", **LITERAL)
     return figure
 
 
@@ -61,7 +62,7 @@ def qq(x: Any, *, level: float = 0.95, label: int = 3, labels: Any = None, ax: A
     """A normal Q-Q plot, with the line through the quartiles and a pointwise envelope.
 
     x        a vector, or a fit, for its standardized residuals (for gls, the normalized ones)
-    level    the chance that any one point of a normal sample is inside the envelope
+    level    the chance that any one point is inside the envelope, if the line is the true one
     label    how many of the most extreme values to name; `labels` gives all their names
     """
     check_probability("level", level)
@@ -69,7 +70,8 @@ def qq(x: Any, *, level: float = 0.95, label: int = 3, labels: Any = None, ax: A
         return draw_residual_qq(ax, RowMeasures(x), Names.of(x, label, labels), level)
     points, names = qq_normal(x), Names.of(x, label, labels)
     panel = Panel(ax, "Normal Q-Q", "Normal quantile", "Sample quantile")
-    draw_qq(panel, points, np.abs(points.sample - points.intercept), names, level)
+    y = draw_qq(panel, points, panel.unit("y", points.sample), level)
+    panel.label_largest(points.theoretical, y, np.abs(points.sample - points.intercept), names)
     panel.note_missing(points.sample, names, "missing")
     return panel.ax
 
@@ -101,8 +103,7 @@ def draw_residuals(ax: Any, rows: RowMeasures, names: Names, against: str | None
     x = fit.fitted if against is None else column_of(fit, against, "against")
     y_name = "Residual" if fit.frame.weights is None else "Weighted residual"
     panel = Panel(ax, f"Residuals vs {against or 'fitted'}", against or "Fitted value", y_name)
-    x, e, usual = x / panel.unit("x", x), e / (unit := panel.unit("y", e)), fit.error_scale / unit
-    panel.tame(e, usual)
+    x, e = x / panel.unit("x", x), e / panel.tame(e, fit.error_scale)
     panel.rule("zero")
     panel.points(x, e)
     panel.smooth(x, e)
@@ -114,29 +115,29 @@ def draw_residual_qq(ax: Any, rows: RowMeasures, names: Names, level: float) -> 
     r = rows.independent
     panel = Panel(ax, "Normal Q-Q", "Normal quantile", f"{adjective(rows).capitalize()} residual")
     if can_show(panel, rows, r, names):
-        panel.tame(r, 1)
-        draw_qq(panel, qq_normal(r), np.abs(r), names, level)
+        points = qq_normal(r)
+        y = draw_qq(panel, points, panel.tame(r, 1), level)
+        panel.label_largest(points.theoretical, y, np.abs(r), names)
     return panel.ax
 
 
-def draw_qq(
-    panel: Panel, points: NormalQuantiles, size: Floats, names: Names, level: float
-) -> None:
+def draw_qq(panel: Panel, points: NormalQuantiles, unit: float, level: float) -> Floats:
+    """The envelope, the line and the points. Gives the points' heights as drawn."""
     z, lower, upper = qq_envelope(points, level)
-    unit = panel.unit("y", points.sample)
     style: dict[str, Any] = {"color": GREY, "alpha": 0.18, "lw": 0, "gid": "envelope"}
     panel.ax.fill_between(z, lower / unit, upper / unit, **style)
     panel.line(z, (points.intercept + points.slope * z) / unit, "quartiles", lw=1.2)
-    panel.points(points.theoretical, points.sample / unit)
-    panel.label_largest(points.theoretical, points.sample / unit, size, names)
+    y = points.sample / unit
+    panel.points(points.theoretical, y)
     panel.note(f"Shaded: {100 * level:g}% pointwise envelope")
+    return y
 
 
 def draw_scale_location(ax: Any, rows: RowMeasures, names: Names) -> Axes:
     panel = Panel(ax, "Scale-location", "Fitted value", f"√|{adjective(rows)} residual|")
     if can_show(panel, rows, rows.independent, names):
         x, y = rows.fit.fitted / panel.unit("x", rows.fit.fitted), np.sqrt(np.abs(rows.independent))
-        panel.tame(y, 0.4)
+        panel.tame(y, 1)
         panel.points(x, y)
         panel.smooth(x, y)
         panel.label_largest(x, y, y, names)
@@ -166,7 +167,7 @@ def draw_residuals_leverage(ax: Any, rows: RowMeasures, names: Names) -> Axes:
 
 def draw_cook_contours(panel: Panel, rows: RowMeasures) -> None:
     low, high = panel.ax.set_ylim(panel.ax.get_ylim())  # the contours must not widen the view
-    h = np.linspace(0, min(panel.ax.get_xlim()[1], 1), 201)[1:]
+    h = np.linspace(0, min(panel.ax.set_xlim(panel.ax.get_xlim())[1], 1), 201)[1:]
     for distance, dashes in ((0.5, "--"), (1, "-")):
         r = cook_contour(distance, h, rank=rows.fit.rank)
         for sign in (1, -1):

@@ -45,7 +45,7 @@ def density(
     names = [("Density" if callable(law) else law) + f"({given})" * bool(given)]
     lines = [panel.line(x, y, "density", color=BLUE, lw=2)]
     if callable(law) or law in ("t", "cauchy"):
-        lines.append(panel.line(x, dnorm(x), "normal", color=GREY, lw=1, zorder=2))
+        lines.append(panel.line(x, dnorm(x), "normal", color=GREY, lw=2.5, alpha=0.4, zorder=2))
         names.append("N(0, 1)")
     lines.append(panel.rule("quantile", x=quantiles[0], color=INK, ls="-", lw=0.7))
     styles = zip(cycle((GREEN, PURPLE, RED, ORANGE)), cycle(DASHES[1:]))

@@ -3,7 +3,7 @@
 >>> import purereg as pr
 >>> ax = convergence(pr.rlm("Species ~ Area", pr.load("gala")))
 >>> ax.lines[0].get_ydata()[[0, -1]].round(1)
-array([78. , 48.7])
+array([65.8, 48.7])
 """
 
 from typing import Any
@@ -81,8 +81,8 @@ def bootstrap(
         bars = {"fill": True, "fc": BLUE, "lw": 0, "alpha": 0.8, "zorder": 2, "gid": "histogram"}
         panel.ax.stairs(counts, edges, **bars)
         # A bar of a few draws beside one of thousands would be too low to see.
-        rare = (edges[1:] / 2 + edges[:-1] / 2)[(counts > 0) & (counts < counts.max() / 100)]
-        panel.line(rare, 0 * rare, "rare", color=BLUE, ls="none", marker=2, ms=4)
+        rare = (edges[1:] / 2 + edges[:-1] / 2)[(counts > 0) & (counts < counts.max() / 200)]
+        panel.line(rare, 0 * rare, "rare", color=BLUE, ls="none", marker=2, ms=2.5)
         mark_estimate(panel, result.estimate[j] / unit, intervals[j] / unit, level)
         if result.failed:
             panel.note(f"{result.failed} of {len(result.samples)} draws failed")
@@ -105,6 +105,8 @@ def convergence(fit: Fit, name: str | None = None, *, ax: Any = None) -> Axes:
     x_name = "Reweighting pass" if isinstance(fit, RobustFit) else "Concentration step"
     panel = Panel(ax, f"Convergence of {fit.fitter}", x_name, y_name)
     panel.line(np.arange(len(y)), y / panel.unit("y", y), "history", color=BLUE, marker="o", ms=4)
+    if name is None and 0 < 20 * y.min() < y.max():  # a poor start would hide the later steps
+        panel.ax.set_yscale("log")
     panel.whole_numbers()
     panel.note(f"Final value: {y[-1]:.7g}")
     return panel.ax
@@ -121,6 +123,6 @@ def mark_estimate(
     view = panel.ax.set_xlim(panel.ax.get_xlim())
     panel.ax.axvspan(*np.clip(interval, *view), color=GREY, alpha=0.18, lw=0, gid="interval")
     # Enough digits to tell the ends apart, however narrow the interval is.
-    digits = int(np.clip(2 + np.log10(abs(estimate) / np.ptp(interval) + 1), 3, 12))
-    middle, low, high = (f"{value:.{digits}g}" for value in (estimate, *interval))
+    digits = int(np.clip(3 + np.log10(abs(estimate) / np.ptp(interval) + 1), 3, 12))
+    middle, low, high = (f"{value:#.{digits}g}".rstrip(".") for value in (estimate, *interval))
     panel.note(f"Estimate {middle}; {100 * level:g}% interval {low} to {high}")

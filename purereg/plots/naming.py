@@ -48,8 +48,8 @@ class Names:
     def largest(self, size: Floats) -> Ints:
         """The rows to name: those of greatest positive size, the greatest first."""
         rows = np.flatnonzero(size > 0)
-        if 0 < self.count < len(rows):
-            rows = rows[size[rows] >= np.partition(size[rows], -self.count)[-self.count]]
+        if self.count < len(rows):  # spare ourselves a sort of them all
+            rows = rows[size[rows] >= np.partition(size[rows], -self.count - 1)[-self.count - 1]]
         return rows[np.argsort(-size[rows], kind="stable")[: self.count]]
 
     def listed(self, chosen: Bools) -> str:
@@ -61,7 +61,9 @@ def chosen_names(option: str, wanted: Any, choices: Sequence[str], default: Sequ
     """The coefficients or terms to give a panel each: one name, several, or the default."""
     names = default if wanted is None else np.ravel(wanted).tolist()
     if not names:
-        raise PureregError(f"there is no {option} to plot")
+        raise PureregError(
+            f"there is no {option} to plot: the list is empty, or the model has no term"
+        )
     for name in names:
         check_choice(option, name, choices)
     return names

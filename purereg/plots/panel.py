@@ -58,9 +58,16 @@ class Panel:
         ax.set_ylabel(fold(y_name, self.width * 4 // 5), **LITERAL)
         ax.spines[["top", "right"]].set_visible(False)
         ax.tick_params(labelsize="small")
-        ax.locator_params(nbins=6)
+        ax.locator_params(axis="x", nbins=6)
+        ax.locator_params(axis="y", nbins=8)
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.get_offset_text().set_fontsize("small")
+            # Long runs of zeros would make the ticks collide.
+            if isinstance(formatter := axis.get_major_formatter(), artists().plt.ScalarFormatter):
+                formatter.set_powerlimits((-4, 6))
         self.placer = ax.add_artist(artists().LabelPlacer())
         self.notes: list[str] = []
+        self.halo: list[Any] = []  # sets lines off from a dark cloud
         self.caption = ax.annotate(
             "", (0.5, 0), (0, -4), xycoords=ax.xaxis.label, textcoords="offset points",
             ha="center", va="top", fontsize="small", color=GREY, **LITERAL,
@@ -78,12 +85,17 @@ class Panel:
             depth = np.log(counts) / math.log(max(counts.max(), 20))
             x, y = x[kept], y[kept]
             shades = (1 - depth[:, None]) * [0.34, 0.65, 0.86] + depth[:, None] * [0, 0.13, 0.3]
-            style.update(color=shades, alpha=1, s=7)
+            style.update(color=shades, alpha=1, s=9)
+            self.halo = [
+                artists().patheffects.withStroke(linewidth=3, foreground="white", alpha=0.8)
+            ]
+            self.note("Darker dots stand for more rows")
         self.ax.scatter(x, y, linewidths=0, zorder=2, gid="points", **style)
 
     def line(self, x: Any, y: Any, role: str, **style: Any) -> Any:
         """A curve. Its `role` is its gid, by which it can be found and restyled."""
-        return self.ax.plot(x, y, gid=role, **{"color": RED, "lw": 1.6, "zorder": 3, **style})[0]
+        style = {"color": RED, "lw": 1.6, "zorder": 3, "path_effects": self.halo, **style}
+        return self.ax.plot(x, y, gid=role, **style)[0]
 
     def smooth(self, x: Floats, y: Floats) -> None:
         shown = np.isfinite(y)
@@ -125,7 +137,7 @@ class Panel:
 
     def blank(self, reason: str) -> None:
         """Say why the panel is empty."""
-        self.ax.text(0.5, 0.5, reason, ha="center", va="center", color=GREY)
+        self.ax.annotate(reason, (0.5, 0.5), xycoords="axes fraction", ha="center", color=GREY)
         self.ax.set(xticks=[], yticks=[])
 
     def legend(self, handles: Sequence[Any], names: Sequence[str], **place: Any) -> None:
@@ -136,19 +148,26 @@ class Panel:
         for text, name in zip(legend.get_texts(), names, strict=True):
             text.set(text=fold(name, self.width), **LITERAL)
 
-    def tame(self, y: Floats, usual: float) -> None:
-        """Where outliers would squash the rest of y flat, make the far ends logarithmic."""
-        if usual > 0:
-            linear = 10.0 ** math.ceil(math.log10(2.5 * usual))
-            if np.abs(y[np.isfinite(y)]).max(initial=0) > 10 * linear:
-                self.ax.set_yscale("symlog", linthresh=linear, linscale=2)
-                self.ax.yaxis.get_major_locator().set_params(numticks=9)
-                self.ax.yaxis.set_major_formatter("{x:g}")
-                self.note(f"The vertical axis is logarithmic beyond ±{linear:g}")
+    def tame(self, y: Floats, usual: float) -> float:
+        """Make the ends of y logarithmic if outliers would squash the rest. Gives y's `unit`."""
+        linear = 10.0 ** math.ceil(math.log10(2.5 * usual)) if usual > 0 else math.inf
+        if (largest := magnitude(y)) <= 10 * linear:
+            return self.unit("y", y)
+        decades = math.ceil(math.log10(largest) - math.log10(linear))
+        unit = self.unit("y", np.array([linear]))
+        linear /= unit
+        self.ax.set_yscale("symlog", linthresh=linear, linscale=decades / 1.5)
+        self.ax.set_ymargin(min(0.05, 2 / decades))  # a wider margin could overflow
+        ticks = linear * np.append(0.5, 10.0 ** np.arange(0, decades + 1, math.ceil(decades / 3)))
+        self.ax.yaxis.set_major_locator(artists().plt.FixedLocator([*-ticks, 0, *ticks]))
+        self.ax.yaxis.set_major_formatter("{x:g}")
+        self.ax.minorticks_off()
+        self.note(f"The vertical axis is logarithmic beyond ±{linear:g}")
+        return unit
 
     def unit(self, axis: str, values: Floats) -> float:
         """What to divide by: 1, or a stated power of ten for sizes that break matplotlib."""
-        largest = np.abs(values[np.isfinite(values)]).max(initial=0)
+        largest = magnitude(values)
         if largest == 0 or 1e-100 < largest < 1e100:
             return 1.0
         unit, name = 10.0 ** math.floor(math.log10(largest)), getattr(self.ax, f"{axis}axis").label
@@ -187,7 +206,7 @@ def grid_of(ax: Any, count: int) -> list[Any]:
         raise PureregError(f"a figure holds at most {MOST_PANELS} panels, not {count}; name some")
     columns = count if count <= 3 else math.ceil(math.sqrt(count))
     rows = math.ceil(count / columns)
-    width, height = (4.6, 3.7) if columns <= 2 else (3.5, 2.9)
+    width, height = (4.7, 3.9) if columns <= 2 else (3.6, 3)
     axes = artists().new_figure(rows, columns, (columns * width, rows * height))
     for spare in axes[count:]:
         spare.remove()
@@ -205,6 +224,10 @@ def thin(x: Floats, y: Floats) -> tuple[Ints, Ints]:
     kept = np.union1d(chosen[np.setdiff1d(occupied, cell[extremes])], extremes)
     kept = kept[np.argsort(counts[cell[kept]], kind="stable")]
     return kept, counts[cell[kept]]
+
+
+def magnitude(values: Floats) -> float:
+    return float(np.max(np.abs(values), initial=0, where=np.isfinite(values)))
 
 
 def cell_of(x: Floats) -> Ints:

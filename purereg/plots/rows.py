@@ -57,14 +57,14 @@ def half_normal(
 
 
 @quiet
-def leverage(fit: Fit, *, against: str | None = None, label: int = 3, ax: Any = None) -> Axes:
+def leverage(fit: Fit, *, against: str | None = None, label: int = 5, ax: Any = None) -> Axes:
     """Each row's leverage, with the threshold 2p/n.
 
     against   a coefficient's name, to put its column on the x axis in place of the row number
     label     how many of the highest rows to name, of those above the threshold
     """
     rows, names = RowMeasures.of(fit, "leverage"), Names.of(fit, label)
-    x = fit.rows + 1.0 if against is None else column_of(fit, against, "against")
+    x = (fit.rows + 1).astype(np.float64) if against is None else column_of(fit, against, "against")
     panel = Panel(ax, "Leverage", against or "Row", "Leverage")
     x, h, threshold = x / panel.unit("x", x), rows.leverage, rows.leverage_threshold
     panel.points(x, h)
@@ -87,7 +87,7 @@ def robust_weights(fit: Fit, *, label: int = 5, ax: Any = None) -> Axes:
         raise PureregError("robust_weights needs a fit from rlm or lts")
     weights = fit.robust_weights if isinstance(fit, RobustFit) else fit.subset.astype(float)
     doubted = weights < 1 if isinstance(fit, RobustFit) else fit.is_outlier
-    names, x = Names.of(fit, label), fit.rows + 1.0
+    names, x = Names.of(fit, label), (fit.rows + 1).astype(np.float64)
     panel = Panel(ax, f"Robustness weights of {fit.fitter}", "Row", "Weight")
     panel.ax.set_ylim(-0.06, 1.06)
     panel.points(x, weights)

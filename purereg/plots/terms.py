@@ -15,10 +15,11 @@ from typing import Any
 import numpy as np
 
 from purereg.diagnostics import curves_terms
+from purereg.diagnostics.curves import RowMeasures
 from purereg.errors import quiet
 from purereg.models.fit import Fit, check_fit
 from purereg.plots.naming import LITERAL, Names, chosen_names, shorten
-from purereg.plots.panel import INK, Figure, Panel, grid_of
+from purereg.plots.panel import INK, RED, Figure, Panel, grid_of
 
 MOST_TICKS = 20
 
@@ -31,7 +32,7 @@ def added_variable(fit: Fit, name: Any = None, *, label: int = 2, ax: Any = None
     label   how many rows to name in each panel, of those that pull hardest on the slope
     ax      axes to draw on, one for each name
     """
-    check_fit(fit, "added_variable")
+    rows = RowMeasures.of(fit, "added_variable")
     estimated = [name for name in fit.names if name not in fit.aliased]
     wanted = chosen_names("name", name, estimated, estimated[fit.frame.design.intercept :])
     names, axes = Names.of(fit, label), grid_of(ax, len(wanted))
@@ -45,7 +46,7 @@ def added_variable(fit: Fit, name: Any = None, *, label: int = 2, ax: Any = None
         ends = [x.argmin(), x.argmax()]
         panel.points(x, y)
         panel.line(x[ends], line[ends], "fit")
-        panel.label_largest(x, y, np.abs(x * (y - line)), names)
+        panel.label_largest(x, y, rows.pull(u), names)
     return axes[0].figure
 
 
@@ -70,14 +71,15 @@ def partial_residual(fit: Fit, term: Any = None, *, label: int = 0, ax: Any = No
         x, unit = partial.x / panel.unit("x", partial.x), panel.unit("y", partial.residuals)
         y, component = partial.residuals / unit, partial.component / unit
         if partial.levels:
-            draw_levels(panel, partial, component)
             # Multiples of the golden ratio spread the points evenly, and the same way each time.
             x = x + (np.arange(len(x)) * (math.sqrt(5) - 1) / 2 % 1 - 0.5) * 0.4
+        panel.points(x, y)
+        if partial.levels:
+            draw_levels(panel, partial, component)
         else:
             ends = [x.argmin(), x.argmax()]
-            panel.line(x[ends], component[ends], "fit", color=INK, ls="--", lw=1.1, zorder=3.5)
+            panel.line(x[ends], component[ends], "fit", color=INK, ls="--", lw=1.1)
             panel.smooth(x, y)
-        panel.points(x, y)
         panel.label_largest(x, y, np.abs(fit.residuals), names)
     return axes[0].figure
 
@@ -87,7 +89,7 @@ def draw_levels(panel: Panel, partial: curves_terms.Partial, component: Any) -> 
     places = np.arange(len(partial.levels))
     heights = np.empty(len(places))
     heights[partial.x.astype(np.intp)] = component
-    panel.ax.hlines(heights, places - 0.3, places + 0.3, color=INK, lw=1.4, zorder=3, gid="fit")
+    panel.ax.hlines(heights, places - 0.3, places + 0.3, color=RED, lw=1.6, zorder=3, gid="fit")
     step = math.ceil(len(places) / min(MOST_TICKS, panel.width // 2))
     texts = [shorten(level, 18) for level in partial.levels[::step]]
     crowded = len(texts) * (max(map(len, texts)) + 1) > panel.width
