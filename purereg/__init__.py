@@ -10,9 +10,13 @@ Figures are in `purereg.plots`, and the d, p and q functions in `purereg.distrib
 
 from purereg import distributions
 from purereg.data import Table, factor, load, read_csv
+from purereg.diagnostics.checklist.weights import outlier_weights, prior_weights, variance_weights
 from purereg.diagnostics.correlation import acf, ljung_box_test, pacf
+from purereg.diagnostics.diagnose import diagnose
+from purereg.diagnostics.durbin_watson import dw_test
 from purereg.diagnostics.influence import influence, outlier_test
 from purereg.diagnostics.normality import half_normal, qq_normal, shapiro_test
+from purereg.diagnostics.structure import reset_test, vif
 from purereg.diagnostics.variance import bp_test, levene_test, ncv_test, var_test
 from purereg.errors import PureregError, PureregWarning
 from purereg.models.anova import anova, drop1
@@ -42,8 +46,10 @@ __all__ = [
     "bp_test",
     "coef_test",
     "compare",
+    "diagnose",
     "distributions",
     "drop1",
+    "dw_test",
     "factor",
     "gls",
     "half_normal",
@@ -55,10 +61,15 @@ __all__ = [
     "lts",
     "ncv_test",
     "outlier_test",
+    "outlier_weights",
     "pacf",
+    "prior_weights",
     "qq_normal",
     "read_csv",
+    "reset_test",
     "rlm",
     "shapiro_test",
     "var_test",
+    "variance_weights",
+    "vif",
 ]

@@ -24,7 +24,7 @@ from typing import Any
 import numpy as np
 
 from purereg.arrays import Floats, Ints
-from purereg.diagnostics.residuals import Notes, deviations, known, testable, values_of
+from purereg.diagnostics.residuals import Notes, deviations, fit_to_examine, known, values_of
 from purereg.diagnostics.result import HypothesisTest
 from purereg.distributions import pchisq, qnorm
 from purereg.errors import PureregError, check_count, quiet
@@ -33,6 +33,7 @@ from purereg.models.gls_fit import GlsFit
 from purereg.printing import counted, grid, paragraph
 
 FEW_LAGS = 200  # beyond this many, one Fourier transform is cheaper than a sum for each
+LAG_ONE_IS_SPENT = "phi was fitted to lag 1, so this p-value errs high; test several lags as well"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -92,7 +93,7 @@ def ljung_box_test(x: Any, *, lag: int = 1) -> HypothesisTest:
     several lags.
     """
     check_count("lag", lag)
-    x, notes = testable(x, "ljung_box_test") if isinstance(x, Fit) else (x, ())
+    x, notes = fit_to_examine(x, "ljung_box_test") if isinstance(x, Fit) else (x, ())
     d, order_notes = series(x, "ljung_box_test")
     n, df = len(d), int(lag)
     if lag >= n:
@@ -100,15 +101,16 @@ def ljung_box_test(x: Any, *, lag: int = 1) -> HypothesisTest:
     if has_estimated_phi(x):
         df = max(1, df - 1)
         notes += (LAG_ONE_IS_SPENT if lag == 1 else "phi has used one degree of freedom",)
-    r = autocorrelations(d, lag)[1:]
-    Q = float(n * (n + 2.0) * (r * r / (n - np.arange(1, lag + 1))).sum())
+    Q = ljung_box(autocorrelations(d, lag)[1:], n)
     span = "at lag 1" if lag == 1 else f"at lags 1 to {lag}"
     claims = f"there is no autocorrelation {span}", f"there is autocorrelation {span}"
     p = float(pchisq(Q, df, lower_tail=False))
     return HypothesisTest("Ljung-Box test", "Q", Q, df, p, *claims, notes + order_notes)
 
 
-LAG_ONE_IS_SPENT = "phi was fitted to lag 1, so this p-value errs high; test several lags as well"
+def ljung_box(r: Floats, n: int) -> float:
+    """Q, from the autocorrelations at lags 1, 2, ..."""
+    return float(n * (n + 2.0) * (r * r / (n - np.arange(1, len(r) + 1))).sum())
 
 
 def has_estimated_phi(fit: object) -> bool:

@@ -18,7 +18,7 @@ import numpy as np
 
 from purereg.arrays import Floats
 from purereg.data import Logical, to_column
-from purereg.diagnostics.screening import refit_on, retained_rows
+from purereg.diagnostics.screening import disowned_by, refit_on, whitened_rows
 from purereg.errors import PureregError
 from purereg.models.fit import Fit, check_fit
 from purereg.models.gls_fit import GlsFit
@@ -30,12 +30,12 @@ from purereg.printing import counted
 Notes = tuple[str, ...]
 
 
-def testable(fit: Fit, function: str) -> tuple[LinearFit | GlsFit, Notes]:
+def fit_to_examine(fit: Fit, function: str) -> tuple[LinearFit | GlsFit, Notes]:
     """The least-squares fit whose residuals are to be tested, and what to say about them."""
     check_residuals(fit, function)
     notes = describe_residuals(fit)
     if not isinstance(fit, LinearFit | GlsFit):
-        kept = retained_rows(fit)[0]
+        kept = disowned_by(fit, *whitened_rows(fit)) == 0
         rejected = counted(int((~kept).sum()), "outlying row")
         notes += (f"the robust fit is tested through least squares, without its {rejected}",)
         fit = refit_on(fit, kept)

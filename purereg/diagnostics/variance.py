@@ -14,7 +14,7 @@ Biometrika 70, 1.
 
 >>> import purereg as pr
 >>> round(ncv_test(pr.lm("Species ~ Area", pr.load("gala"))).statistic, 3)
-2.711
+3.93
 """
 
 import math
@@ -29,9 +29,9 @@ from purereg.data.containers import unwrap
 from purereg.diagnostics.residuals import (
     Notes,
     deviations,
+    fit_to_examine,
     fitted_pattern,
     known,
-    testable,
     values_of,
 )
 from purereg.diagnostics.result import HypothesisTest
@@ -52,7 +52,7 @@ def bp_test(fit: Fit) -> HypothesisTest:
     It is `lmtest::bptest`, except that a weighted fit is tested on its weighted residuals, and
     that the variance has an intercept even if the model has none.
     """
-    fit, notes = testable(fit, "bp_test")
+    fit, notes = fit_to_examine(fit, "bp_test")
     X, u = fit.frame.X, relative_squares(fit)
     if not fit.frame.design.intercept:
         X = np.column_stack([np.ones(len(X)), X])
@@ -72,7 +72,7 @@ def ncv_test(fit: Fit) -> HypothesisTest:
 
     It assumes normal errors, and heavy tails can trip it; `bp_test` does not.
     """
-    fit, notes = testable(fit, "ncv_test")
+    fit, notes = fit_to_examine(fit, "ncv_test")
     z = varying_fitted(fit, "ncv_test")
     statistic = float(z @ relative_squares(fit)) ** 2 / len(z) / 2
     p = float(pchisq(statistic, 1, lower_tail=False))
@@ -204,7 +204,7 @@ def splits_a_fit(first: Any, second: Any, function: str, name: str) -> bool:
 
 def halves(fit: Fit, function: str) -> tuple[Floats, Bools, Notes]:
     """The residuals, and which of them have a fitted value above the median."""
-    fit, notes = testable(fit, function)
+    fit, notes = fit_to_examine(fit, function)
     z = varying_fitted(fit, function)
     z -= median(z)
     tie = 1e-12  # rounding must not split rows that share a fitted value

@@ -1,0 +1,1 @@
+"""The checks that `diagnose` runs, the remedies that it offers, and the screen that it prints."""

@@ -1,0 +1,117 @@
+"""What is wrong with this fit, and what should be tried first?
+
+One fault trips several checks. An outlier looks like heavy tails and unequal variance; a bend in
+sorted data looks like autocorrelation. So the checks run in an order that lets each discount
+what the earlier ones found:
+
+1. Find the outliers, including those that hide each other, and set them aside.
+2. Look for a bend in the rest. If there is one, ask the next questions with it fitted as well.
+3. Look at the correlation and the spread.
+4. Only then judge the shape of the errors, which every other fault distorts.
+
+Each check is made at the 1% level, so that about one sound model in twenty gets any finding.
+
+>>> import purereg as pr
+>>> diagnose(pr.lm("nhtemp ~ wusa", pr.load("globwarm"))).findings[0].remedy
+"pr.gls('nhtemp ~ wusa', data, correlation=pr.AR1())"
+"""
+
+import textwrap
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from purereg.diagnostics.checklist.bends import check_bend
+from purereg.diagnostics.checklist.collinearity import check_collinearity
+from purereg.diagnostics.checklist.evidence import Check, Errors, Predictor, predictors
+from purereg.diagnostics.checklist.remedies import Advisor
+from purereg.diagnostics.checklist.report import Diagnosis, Finding
+from purereg.diagnostics.checklist.shape import check_autocorrelation, check_normality
+from purereg.diagnostics.checklist.spread import check_variance
+from purereg.diagnostics.checklist.unusual import Unusual
+from purereg.diagnostics.screening import whitened_rows
+from purereg.errors import quiet
+from purereg.models.fit import Fit, check_fit
+from purereg.printing import counted
+
+PATTERNS = ("nonlinearity", "autocorrelation", "variance")
+LEAST_DF = 4
+
+
+@quiet
+def diagnose(fit: Fit) -> Diagnosis:
+    """Check any fit for seven kinds of trouble, and suggest a remedy for each that is found.
+
+    Print the result, or read its `findings`: each has a `kind`, its `evidence`, and a `remedy`
+    that runs when pasted. They are evidence, not a verdict, and no row is deleted. An effect
+    that is real but too small to matter is a note and not a finding; so is high leverage, and so
+    are the outliers and heavy tails that a robust fit already allows for.
+    """
+    check_fit(fit, "diagnose")
+    Z, y = whitened_rows(fit)
+    terms, unusual = predictors(fit), Unusual.of(fit, Z, y)
+    clean = whole = Errors.of(fit, Z, y, ~unusual.aside)
+    if unusual.aside.any() and unusual.deletion:
+        whole = Errors.of(fit, Z, y, np.ones(len(y), dtype=bool))
+
+    checks = pattern_checks(whole, clean, terms)
+    checks += row_checks(unusual, clean)
+    checks += [shape_check(whole, clean), check_collinearity(fit, terms)]
+    advisor = Advisor(unusual, whole, clean, terms, {c.kind for c in checks if c.found})
+    if checks[-2].found and not unusual.deletion and advisor.power is None:
+        checks[-2] = checks[-2].amended("a robust fit allows for that", "note")
+
+    # What rests on the outliers comes after them.
+    checks.sort(key=lambda check: (not check.found, check.secondary))
+    remedies = [(check, *advisor.remedy(check)) for check in checks if check.found]
+    findings = [Finding(c.kind, c.evidence, remedy, advice) for c, advice, remedy in remedies]
+    formula = textwrap.shorten(fit.frame.design.formula, 150, placeholder=" ...")
+    title = f"Diagnosis of {formula} ({fit.fitter}, {counted(len(y), 'row')})"
+    left_out = "pattern checks" if unusual.deletion else "other checks"
+    remarks = (f"The {left_out} leave out the outliers.",) * bool(unusual.aside.any())
+    return Diagnosis(title, tuple(checks), findings, remarks)
+
+
+def pattern_checks(whole: Errors, clean: Errors, terms: list[Predictor]) -> list[Check]:
+    """The checks of the mean, the correlation and the spread."""
+    if reason := obstacle(clean):
+        return [Check(kind, "not run", reason) for kind in PATTERNS]
+    bend, column = check_bend(clean, terms)
+    if not bend.found and whole is not clean and (rival := check_bend(whole, terms)[0]).found:
+        bend = rival.following("but only with the outliers in")
+    straightened = None if column is None else clean.with_column(column)
+
+    def allowing_for_bend(run: Callable[[Errors], Check]) -> Check:
+        check = run(clean)
+        if check.found and straightened and straightened.e.any() and not run(straightened).found:
+            return check.amended("gone once the bend is fitted", "note")
+        return check
+
+    others = check_autocorrelation, partial(check_variance, predictors=terms)
+    return [bend, *map(allowing_for_bend, others)]
+
+
+def row_checks(unusual: Unusual, clean: Errors) -> list[Check]:
+    if not unusual.t.any() and (reason := obstacle(clean, least_df=2)):
+        return [Check(kind, "not run", reason) for kind in ("outlier", "influence")]
+    return [unusual.check_outliers(clean), unusual.check_influence(clean)]
+
+
+def shape_check(whole: Errors, clean: Errors) -> Check:
+    if reason := obstacle(whole):
+        return Check("normality", "not run", reason)
+    check = check_normality(whole)
+    if check.found and whole is not clean and (obstacle(clean) or not check_normality(clean).found):
+        return check.following("due to the outliers")
+    return check
+
+
+def obstacle(errors: Errors, least_df: int = LEAST_DF) -> str | None:
+    """Why these residuals cannot be examined, if they cannot."""
+    if errors.df < least_df:
+        return f"too few rows: {counted(errors.df, 'residual degree')} of freedom"
+    if errors.fit.exact_fit or not errors.e.any():
+        whole = len(errors.rows) == len(errors.fit.rows)
+        return "the fit is exact" if whole else "the fit is exact but for the outliers"
+    return None

@@ -1,0 +1,122 @@
+"""Are neighbouring residuals more alike than chance allows?
+
+    d = Σ (eₜ - eₜ₋₁)² / Σ eₜ² = eᵀAe / eᵀe ≈ 2 (1 - r₁)
+
+Residuals are correlated even when errors are not, so the distribution of d depends on X. Let μ
+be the n - p eigenvalues of A - dI within the space of the residuals. Then d is at most the value
+observed just when S = Σ μⱼzⱼ² ≤ 0, for standard normal z, and inverting the Laplace transform,
+
+    P(S ≤ 0) = (1/2πi) ∫ Π (1 + 2tμⱼ)^(-½) dt / t,   up any line Re t = c > 0 left of the poles.
+
+On the line through the saddle point the integrand is one smooth hump, so nothing cancels and a
+tiny p keeps its digits. The μ are never needed: A's eigenvectors are cosines, and in that basis
+the product is a determinant of p rows.
+
+Durbin and Watson (1950), Biometrika 37, 409. Rice (1980), SIAM J. Sci. Stat. Comput. 1, 438.
+
+>>> import purereg as pr
+>>> round(dw_test(pr.lm("nhtemp ~ wusa", pr.load("globwarm"))).statistic, 4)
+0.5672
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from purereg.arrays import Floats
+from purereg.diagnostics.correlation import LAG_ONE_IS_SPENT, has_estimated_phi, time_notes
+from purereg.diagnostics.residuals import fit_to_examine
+from purereg.diagnostics.result import HypothesisTest
+from purereg.distributions import pnorm
+from purereg.errors import check_choice, quiet
+from purereg.models.fit import Fit
+
+Complexes = NDArray[np.complex128]
+
+EXACT_BELOW = 100
+ALTERNATIVES = {"greater": "positively ", "less": "negatively ", "two.sided": ""}
+
+
+@quiet
+def dw_test(fit: Fit, *, alternative: str = "greater") -> HypothesisTest:
+    """Are consecutive errors correlated? The Durbin-Watson test, as `lmtest::dwtest` does it.
+
+    alternative   "greater" looks for positive correlation; also "less" and "two.sided"
+
+    The p-value is exact below 100 rows, and from the normal approximation beyond.
+    """
+    check_choice("alternative", alternative, ALTERNATIVES)
+    fit, notes = fit_to_examine(fit, "dw_test")
+    notes += time_notes(fit) + (LAG_ONE_IS_SPENT,) * has_estimated_phi(fit)
+    e, Q, order = fit.normalized_residuals, fit.orthonormal_rows(), fit.time_order
+    if (order[1:] < order[:-1]).any():
+        e, Q = e[order], Q.T.take(order, axis=1).T
+    d, below, above = durbin_watson(e, Q)
+    p = {"greater": below, "less": above}.get(alternative, min(1.0, 2 * min(below, above)))
+    method = "exact" if len(e) < EXACT_BELOW else "normal approximation"
+    sides = "two-sided" if alternative == "two.sided" else "one-sided"
+    claim = f"consecutive errors are {ALTERNATIVES[alternative]}correlated"
+    title, null = f"Durbin-Watson test ({sides}, {method})", "the errors are uncorrelated"
+    return HypothesisTest(title, "DW", d, None, p, null, claim, notes)
+
+
+def durbin_watson(e: Floats, Q: Floats) -> tuple[float, float, float]:
+    """d, and the chances of a smaller and of a larger one. Q is an orthonormal basis of X."""
+    steps = np.diff(e)
+    d = float(steps @ steps / (e @ e))
+    mean, variance = moments(Q)
+    if variance < 1e-12:  # the design leaves d only one possible value
+        return d, 1.0, 1.0
+    if len(e) < EXACT_BELOW:
+        tail = exact_tail(Q, d, 1 if d < mean else -1)
+    else:
+        tail = float(pnorm(-abs(d - mean) / math.sqrt(variance)))
+    return (d, tail, 1 - tail) if d < mean else (d, 1 - tail, tail)
+
+
+def moments(Q: Floats) -> tuple[float, float]:
+    """The mean and variance of d, from the traces of MA and (MA)², where M = I - QQᵀ."""
+    n, m = len(Q), len(Q) - Q.shape[1]
+    D = Q[1:] - Q[:-1]
+    G = D.T @ D  # QᵀAQ
+    AQ_squared = 2 * (G.trace() - np.vecdot(D[1:].T, D[:-1].T).sum())
+    first = 2 * (n - 1) - G.trace()
+    second = 2 * (3 * n - 4) - 2 * AQ_squared + (G * G).sum()
+    return float(first / m), float(2 * (second - first**2 / m) / (m * (m + 2)))
+
+
+def exact_tail(Q: Floats, d: float, sign: int) -> float:
+    """P(sign · S ≤ 0)."""
+    n, p = Q.shape
+    angles = np.pi * np.arange(n) / n
+    cosines = np.cos(np.outer(angles, np.arange(n) + 0.5)) * math.sqrt(2 / n)
+    cosines[0] /= math.sqrt(2)
+    a, C = sign * (2 - 2 * np.cos(angles) - d), cosines @ Q
+
+    def log_integrand(t: Complexes) -> Complexes:
+        # Π(1 + 2tμ) = (2t)ⁿ⁻ᵖ det(D) det(CᵀD⁻¹C), for the diagonal D = a + 1/2t. When Im t > 0,
+        # D's entries and the pivots each keep to one half-plane, so their logs have no jumps.
+        D = a + 0.5 / t[:, None]
+        G = (C.T / D[:, None]) @ C
+        for k in range(p - 1):
+            G[:, k + 1 :] -= G[:, k + 1 :, k, None] / G[:, k, None, k, None] * G[:, k, None]
+        factors = np.concatenate([D, G.diagonal(axis1=1, axis2=2)], axis=1)
+        logs = np.log(np.abs(factors)).sum(axis=1) + 1j * np.angle(factors).sum(axis=1)
+        return -(logs + (n - p) * np.log(2 * t)) / 2 - np.log(t)
+
+    c = lowest(log_integrand, 8.0 ** np.arange(-1, 18))
+    c = lowest(log_integrand, c * 8 ** (np.arange(-24, 25) / 24))
+    c *= 0.95  # step back, in case a pole is close
+    # The midpoint rule, with t = c + i·width·sinh(u) to bring the long tails near.
+    step, width = 0.16, 0.05 * c
+    u = np.arange(step / 2, 7 + 56 / (n - p), step)
+    heights = np.exp(log_integrand(c + 1j * width * np.sinh(u))).real
+    return max(0.0, float(heights @ np.cosh(u)) * width * step / math.pi)
+
+
+def lowest(log_integrand: Callable[[Complexes], Complexes], grid: Floats) -> float:
+    """The point nearest the saddle. Past a pole the integrand is no longer real and positive."""
+    values = log_integrand(grid * (1 + 1e-6j))
+    return float(grid[np.where(np.abs(values.imag) < 0.1, values.real, np.inf).argmin()])
