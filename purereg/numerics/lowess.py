@@ -50,7 +50,7 @@ def lowess(x: Floats, y: Floats, *, span: float = 2 / 3, passes: int = 3) -> tup
 
     weights = np.ones(len(x))
     for passes_left in range(passes, -1, -1):
-        mass, moment = runs.condense(np.array([weights, weights * y]))
+        mass, moment = runs.condense(weights, y)
         heights = local_lines(offsets, closeness, mass, moment, NEAR * (x[-1] - x[0]))
         heights = np.where(np.isnan(heights), y[anchors], heights)  # a window of outliers alone
         if not passes_left:
@@ -89,7 +89,7 @@ def window_reach(x: Floats, at: Floats, count: int) -> Floats:
 
 def taper(distance: Floats, reach: Floats, power: int) -> Floats:
     """The tricube (power 3) or the bisquare (power 2) of distance / reach."""
-    weights = (1 - (distance / reach) ** power) ** power
+    weights = (1 - np.minimum(distance / reach, 1) ** power) ** power
     weights[distance > FAR * reach] = 0
     weights[distance <= NEAR * reach] = 1
     return weights
@@ -125,13 +125,14 @@ class Runs:
         inside = np.outer(self.radius, 1 + np.cos(ANGLES))
         return ((self.low - at[:, None])[..., None] + inside).reshape(len(at), -1)
 
-    def condense(self, values: Floats) -> Floats:
-        """Rows of values at the nodes, with the same Σ value · polynomial(x) as at the points."""
-        spans = [slice(*ends) for ends in pairwise(self.edges.tolist())]
-        sums = np.stack([values[:, run] @ chebyshev(self.places[run]).T for run in spans], axis=1)
+    def condense(self, w: Floats, y: Floats) -> Floats:
+        """Two rows of values at the nodes, which sum with any polynomial as w and w y do."""
+        sums = np.empty((2, len(self.low), NODES))
+        for i, (a, b) in enumerate(pairwise(self.edges.tolist())):
+            T = chebyshev(self.places[a:b])
+            sums[0, i], sums[1, i] = T @ w[a:b], T @ (w[a:b] * y[a:b])
         sums[..., 0] /= 2
-        at_nodes = sums @ chebyshev(np.cos(ANGLES)) * (2 / NODES)
-        return at_nodes.reshape(len(values), -1)
+        return (sums @ chebyshev(np.cos(ANGLES))).reshape(2, -1) * (2 / NODES)
 
 
 def chebyshev(t: Floats) -> Floats:

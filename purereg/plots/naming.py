@@ -17,7 +17,7 @@ from purereg.errors import PureregError, check_choice, check_count
 from purereg.models.fit import Fit
 from purereg.printing import listing
 
-MOST_LABELS = 100
+MOST_LABELS = 50
 
 # Without these, matplotlib reads "$" and "\" as mathematics.
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}

@@ -119,6 +119,8 @@ class Panel:
 
     def label_largest(self, x: Floats, y: Floats, size: Floats, names: Names) -> None:
         """Name the points of greatest size, and ring them, whatever was thinned."""
+        if not names.count:
+            return
         rows = names.largest(np.where(np.isfinite(x) & np.isfinite(y), size, 0))
         style: dict[str, Any] = {"s": 20, "color": BLUE, "ec": INK, "lw": 0.7, "zorder": 4}
         self.ax.scatter(x[rows], y[rows], gid="labelled", **style)

@@ -180,7 +180,7 @@ def test_without_matplotlib_only_drawing_fails():
     [
         (lambda fit: plots.diagnostics([1, 2]), "needs a fit"),
         (lambda fit: plots.diagnostics(fit, label=-1), "label must be"),
-        (lambda fit: plots.diagnostics(fit, label=101), "at most 100"),
+        (lambda fit: plots.diagnostics(fit, label=51), "at most 50"),
         (lambda fit: plots.diagnostics(fit, ax=[None]), "must hold 4 axes"),
         (lambda fit: plots.residuals(fit, ax="left"), "matplotlib axes"),
         (lambda fit: plots.residuals(fit, against="w"), "against must be one of"),
