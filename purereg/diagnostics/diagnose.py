@@ -9,7 +9,7 @@ what the earlier ones found:
 3. Look at the correlation and the spread.
 4. Only then judge the shape of the errors, which every other fault distorts.
 
-Each check is made at the 1% level, so that about one sound model in twenty gets any finding.
+Each check is made at the 1% level, so that few sound models get any finding.
 
 >>> import purereg as pr
 >>> diagnose(pr.lm("nhtemp ~ wusa", pr.load("globwarm"))).findings[0].remedy
@@ -24,7 +24,7 @@ import numpy as np
 
 from purereg.diagnostics.checklist.bends import check_bend
 from purereg.diagnostics.checklist.collinearity import check_collinearity
-from purereg.diagnostics.checklist.evidence import Check, Errors, Predictor, predictors
+from purereg.diagnostics.checklist.evidence import LEAST_DF, Check, Errors, Predictor, predictors
 from purereg.diagnostics.checklist.remedies import Advisor
 from purereg.diagnostics.checklist.report import Diagnosis, Finding
 from purereg.diagnostics.checklist.shape import check_autocorrelation, check_normality
@@ -36,7 +36,6 @@ from purereg.models.fit import Fit, check_fit
 from purereg.printing import counted
 
 PATTERNS = ("nonlinearity", "autocorrelation", "variance")
-LEAST_DF = 4
 
 
 @quiet
@@ -52,24 +51,26 @@ def diagnose(fit: Fit) -> Diagnosis:
     Z, y = whitened_rows(fit)
     terms, unusual = predictors(fit), Unusual.of(fit, Z, y)
     clean = whole = Errors.of(fit, Z, y, ~unusual.aside)
-    if unusual.aside.any() and unusual.deletion:
+    if unusual.aside.any():
         whole = Errors.of(fit, Z, y, np.ones(len(y), dtype=bool))
+    seen = whole if unusual.deletion else clean  # a robust fit does not see its outliers
 
-    checks = pattern_checks(whole, clean, terms)
-    checks += row_checks(unusual, clean)
-    checks += [shape_check(whole, clean), check_collinearity(fit, terms)]
-    advisor = Advisor(unusual, whole, clean, terms, {c.kind for c in checks if c.found})
-    if checks[-2].found and not unusual.deletion and advisor.power is None:
-        checks[-2] = checks[-2].amended("a robust fit allows for that", "note")
-
-    # What rests on the outliers comes after them.
+    checks = [*pattern_checks(seen, clean, terms), *row_checks(unusual, clean)]
+    shape, collinearity = shape_check(seen, clean), check_collinearity(fit, terms)
+    advisor = Advisor(unusual, whole, clean, terms, {c.kind for c in (*checks, shape) if c.found})
+    if shape.found and not unusual.deletion and advisor.power is None:
+        shape = shape.amended("a robust fit allows for that", "note")
+    checks += [shape, collinearity]
+    if unusual.masked.any():  # a fit that a group has captured is wrong before it is imprecise
+        checks.sort(key=lambda check: check.kind not in ("nonlinearity", "variance", "outlier"))
     checks.sort(key=lambda check: (not check.found, check.secondary))
+
     remedies = [(check, *advisor.remedy(check)) for check in checks if check.found]
     findings = [Finding(c.kind, c.evidence, remedy, advice) for c, advice, remedy in remedies]
     formula = textwrap.shorten(fit.frame.design.formula, 150, placeholder=" ...")
     title = f"Diagnosis of {formula} ({fit.fitter}, {counted(len(y), 'row')})"
-    left_out = "pattern checks" if unusual.deletion else "other checks"
-    remarks = (f"The {left_out} leave out the outliers.",) * bool(unusual.aside.any())
+    left_out = "nonlinearity, autocorrelation and variance" if unusual.deletion else "other"
+    remarks = (f"The {left_out} checks leave out the outliers.",) * bool(unusual.aside.any())
     return Diagnosis(title, tuple(checks), findings, remarks)
 
 
@@ -88,8 +89,8 @@ def pattern_checks(whole: Errors, clean: Errors, terms: list[Predictor]) -> list
             return check.amended("gone once the bend is fitted", "note")
         return check
 
-    others = check_autocorrelation, partial(check_variance, predictors=terms)
-    return [bend, *map(allowing_for_bend, others)]
+    spread = partial(check_variance, predictors=terms)
+    return [bend, allowing_for_bend(check_autocorrelation), allowing_for_bend(spread)]
 
 
 def row_checks(unusual: Unusual, clean: Errors) -> list[Check]:

@@ -106,11 +106,11 @@ def exact_tail(Q: Floats, d: float, sign: int) -> float:
         logs = np.log(np.abs(factors)).sum(axis=1) + 1j * np.angle(factors).sum(axis=1)
         return -(logs + (n - p) * np.log(2 * t)) / 2 - np.log(t)
 
-    c = lowest(log_integrand, 8.0 ** np.arange(-1, 18))
+    c = lowest(log_integrand, np.geomspace(8**-1, 8**17, 19))
     c = lowest(log_integrand, c * 8 ** (np.arange(-24, 25) / 24))
     c *= 0.95  # step back, in case a pole is close
     # The midpoint rule, with t = c + i·width·sinh(u) to bring the long tails near.
-    step, width = 0.16, 0.05 * c
+    step, width = 0.1, 0.05 * c
     u = np.arange(step / 2, 7 + 56 / (n - p), step)
     heights = np.exp(log_integrand(c + 1j * width * np.sinh(u))).real
     return max(0.0, float(heights @ np.cosh(u)) * width * step / math.pi)
@@ -118,5 +118,5 @@ def exact_tail(Q: Floats, d: float, sign: int) -> float:
 
 def lowest(log_integrand: Callable[[Complexes], Complexes], grid: Floats) -> float:
     """The point nearest the saddle. Past a pole the integrand is no longer real and positive."""
-    values = log_integrand(grid * (1 + 1e-6j))
+    values = log_integrand(np.asarray(grid * (1 + 1e-6j), dtype=np.complex128))
     return float(grid[np.where(np.abs(values.imag) < 0.1, values.real, np.inf).argmin()])

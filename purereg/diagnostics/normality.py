@@ -23,7 +23,13 @@ import numpy as np
 
 from purereg.arrays import Floats
 from purereg.data import Table
-from purereg.diagnostics.residuals import describe_residuals, known, standardise, values_of
+from purereg.diagnostics.residuals import (
+    check_freedom,
+    describe_residuals,
+    known,
+    standardise,
+    values_of,
+)
 from purereg.diagnostics.result import HypothesisTest
 from purereg.distributions import pnorm, qnorm
 from purereg.errors import PureregError, quiet
@@ -109,6 +115,8 @@ def shapiro_test(x: Any) -> HypothesisTest:
             "the errors are normal; test the lm or rlm fit"
         )
     values = known(values_of(x, "shapiro_test"), 3, "shapiro_test")
+    if isinstance(x, Fit):
+        check_freedom(x, "shapiro_test")
     if len(values) > MAX_SHAPIRO:
         raise PureregError(
             f"shapiro_test has p-values for at most {MAX_SHAPIRO:,} values, not {len(values):,}; "

@@ -23,7 +23,7 @@ from purereg.errors import PureregError
 from purereg.models.fit import Fit, check_fit
 from purereg.models.gls_fit import GlsFit
 from purereg.models.linear import LinearFit
-from purereg.numerics.least_squares import centred_product
+from purereg.numerics.geometry import centred_product
 from purereg.numerics.scaling import binary_scale
 from purereg.printing import counted
 
@@ -40,12 +40,16 @@ def fit_to_examine(fit: Fit, function: str) -> tuple[LinearFit | GlsFit, Notes]:
         notes += (f"the robust fit is tested through least squares, without its {rejected}",)
         fit = refit_on(fit, kept)
         check_residuals(fit, function)
-    if fit.df_residual < 2:
+    check_freedom(fit, function)
+    return fit, notes
+
+
+def check_freedom(fit: Fit, function: str) -> None:
+    if len(fit.rows) - fit.rank < 2:
         raise PureregError(
             f"{function} needs 2 residual degrees of freedom; with 1, the predictors alone "
             "decide the pattern of the residuals"
         )
-    return fit, notes
 
 
 def check_residuals(fit: Fit, function: str) -> None:
@@ -57,7 +61,14 @@ def check_residuals(fit: Fit, function: str) -> None:
 def describe_residuals(fit: Fit) -> Notes:
     if isinstance(fit, GlsFit) and fit.correlation is not None:
         return ("the residuals are normalized, so the fitted correlation is allowed for",)
-    return () if fit.frame.weights is None else ("the residuals are weighted",)
+    notes = () if fit.frame.weights is None else ("the residuals are weighted",)
+    # Only a row with no residual can have leverage 1, so we need not compute the others'.
+    zero = np.flatnonzero(np.abs(fit.normalized_residuals) < 1e-8)
+    Q = fit.solution.basis.coordinates(fit.frame.X[zero])
+    leverage = np.vecdot(Q, Q) * (1 if fit.frame.weights is None else fit.frame.weights[zero])
+    if count := int(np.count_nonzero(leverage > 1 - 1e-9)):
+        return (*notes, f"leverage 1 forces {counted(count, 'residual')} to 0, which can mislead")
+    return notes
 
 
 def values_of(x: Any, function: str, name: str = "x") -> Floats:

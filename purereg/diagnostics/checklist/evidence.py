@@ -16,10 +16,13 @@ from functools import cached_property
 import numpy as np
 
 from purereg.arrays import Bools, Floats, Ints
+from purereg.diagnostics.residuals import standardise
 from purereg.models.fit import Fit
 from purereg.models.resistant import spaced
 from purereg.numerics.least_squares import least_squares
 from purereg.printing import p_value
+
+LEAST_DF = 4  # with fewer, residuals have no pattern or shape to speak of
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ def with_p(text: str, p: float) -> str:
 
 def persistence(r: float, q: Floats) -> float:
     """How many times larger Var qᵀe is, when neighbouring errors have the correlation r."""
-    alike = max(0, r * (q[1:] @ q[:-1]) / (q @ q)) if r > 1.5 / math.sqrt(len(q)) else 0
+    alike = max(0.0, r * float(q[1:] @ q[:-1] / (q @ q))) if r > 1.5 / math.sqrt(len(q)) else 0
     return (1 + alike) / (1 - alike)
 
 
@@ -123,6 +126,10 @@ class Predictor:
     columns: Floats
     is_factor: bool  # a number that takes only two values counts as one
 
+    @cached_property
+    def standardised(self) -> Floats:
+        return standardise(self.columns[:, 0])
+
 
 def predictors(fit: Fit) -> list[Predictor]:
     """The model's main effects. A matrix gives one for each of its columns."""
@@ -145,3 +152,12 @@ def predictors(fit: Fit) -> list[Predictor]:
 
 def takes_few_values(column: Floats, most: int) -> bool:
     return all(len(np.unique(values)) <= most for values in (spaced(column), column))
+
+
+def trend(y: Floats, columns: Floats) -> Floats:
+    """The part of y that a constant and these columns can fit."""
+    return y - least_squares(with_ones(columns), y, intercept=True).residuals
+
+
+def with_ones(columns: Floats) -> Floats:
+    return np.vstack([np.ones(len(columns)), columns.T]).T

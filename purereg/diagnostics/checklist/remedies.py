@@ -19,8 +19,12 @@ from purereg.arrays import Floats
 from purereg.diagnostics.checklist.bends import check_bend
 from purereg.diagnostics.checklist.calls import Call, ar1_source
 from purereg.diagnostics.checklist.collinearity import columns_in
-from purereg.diagnostics.checklist.evidence import Check, Errors, Predictor
-from purereg.diagnostics.checklist.shape import check_normality
+from purereg.diagnostics.checklist.evidence import LEAST_DF, Check, Errors, Predictor
+from purereg.diagnostics.checklist.shape import (
+    NEGLIGIBLE_SKEWNESS,
+    check_normality,
+    skewness_and_kurtosis,
+)
 from purereg.diagnostics.checklist.spread import check_variance
 from purereg.diagnostics.checklist.unusual import Unusual
 from purereg.diagnostics.correlation import has_estimated_phi, time_column
@@ -29,6 +33,7 @@ from purereg.formula.nodes import quote_name
 from purereg.formula.parser import parse
 from purereg.models.gls_fit import GlsFit
 from purereg.models.timeline import AR1
+from purereg.numerics.scaling import norm
 
 POWERS = {
     -1: "I(1/{})",
@@ -47,7 +52,7 @@ class Advisor:
     """What is known about a fit, for choosing remedies."""
 
     unusual: Unusual
-    whole: Errors  # on all the rows, unless the fit is robust
+    whole: Errors  # on all the rows
     clean: Errors  # without the outliers
     predictors: list[Predictor]
     found: set[str]  # the kinds of all the findings
@@ -75,16 +80,16 @@ class Advisor:
 
     def for_outliers(self) -> Remedy:
         fit, unusual = self.clean.fit, self.unusual
-        if "correlation" in self.call.options:  # rlm would lose it
+        correlated = "correlation" in self.call.options and self.clean.e.any()
+        if correlated or not fit.rank:  # rlm would lose the correlation, or have nothing to fit
             if unusual.t.any():
                 refit = self.call.with_weights("pr.outlier_weights(fit)")
                 return "check those rows, and compare a fit without them", str(refit)
             return "take intervals that do not assume normal errors", "pr.bootstrap(fit)"
         remote = unusual.masked.any() or "influence" in self.found
         if remote and (can_search(len(fit.rows), fit.rank) or 0 < fit.rank < 5):
-            return "check those rows; this fit resists them", str(
-                self.call.by("rlm", method="'MM'")
-            )
+            resistant = self.call.by("rlm", method="'MM'")
+            return "check those rows, and compare a fit that resists them", str(resistant)
         return "let large errors count for less", str(self.call.by("rlm"))
 
     def for_correlation(self) -> Remedy:
@@ -112,7 +117,7 @@ class Advisor:
         time = fit.frame.extras.get("time")
         if not (name and isinstance(fit, GlsFit) and isinstance(time, np.ndarray)):
             return None
-        if time.dtype.kind != "f" or np.ptp(time) > 10 * len(time) * fit.time_step:
+        if time.dtype.kind != "f" or np.ptp(time.astype(float)) > 10 * len(time) * fit.time_step:
             return None
         time = time[self.clean.rows] - time.min()
         gap = np.median(np.abs(np.diff(time)))
@@ -164,41 +169,46 @@ class Advisor:
 
     @cached_property
     def power(self) -> float | None:
-        """A power of the response after which spread, shape and mean all pass, if there is one."""
-        frame, errors = self.clean.fit.frame, self.whole
+        """A power of the response that cures the faults, with or without the outliers."""
+        frame = self.clean.fit.frame
         wanted = self.found & {"variance", "normality", "outlier"} and frame.design.intercept
         if not wanted or frame.y.min() <= 0 or frame.offset is not None:
             return None
-        rss = {
-            power: np.square(errors.unexplained(self.response(power))).sum()
-            for power in (1, *POWERS)
-        }
+        powers = map(self.curing_power, dict.fromkeys([self.whole, self.clean]))
+        return next((power for power in powers if power is not None), None)
+
+    def curing_power(self, errors: Errors) -> float | None:
+        """The likeliest power, if it is clearly better than 1 and spread, shape and mean pass."""
+        rss = {k: norm(errors.unexplained(transformed(errors, k))) ** 2 for k in (1, *POWERS)}
         power = min(rss, key=rss.__getitem__)
-        if not len(errors.e) * np.log(rss[1] / rss[power]) > 8:  # a chi-square on 1 df
-            return None
-        trial = errors.with_response(self.response(power))
+        if errors.df < LEAST_DF or not rss[power] < rss[1] * np.exp(-8 / len(errors.e)):
+            return None  # the 8 is a likelihood ratio, against chi-square on 1 df
+        trial = errors.with_response(transformed(errors, power))
         if not trial.e.any():
             return power
-        checks = check_variance(trial, self.predictors), check_normality(trial)
-        return (
-            None
-            if any(c.found for c in (*checks, check_bend(trial, self.predictors)[0]))
-            else power
+        # A power that evens out the spread is worth having, even if heavy tails remain.
+        symmetric = abs(skewness_and_kurtosis(trial.e)[0]) < NEGLIGIBLE_SKEWNESS
+        faulty = (
+            (check_normality(trial).found and not (symmetric and "variance" in self.found))
+            or check_variance(trial, self.predictors).found
+            or check_bend(trial, self.predictors)[0].found
         )
+        return None if faulty else power
 
     @cached_property
     def power_tames(self) -> bool:
         """Whether that power also leaves no row far from the fit, or steering it."""
-        trial = self.whole.with_response(self.response(self.power or 0))
+        trial = self.whole.with_response(transformed(self.whole, self.power or 0))
         r, complement = trial.standardized, trial.complement[trial.free]
         cook = r * r * (1 - complement) / complement / trial.Q.shape[1]
         return bool(np.abs(r).max() < np.sqrt(2 * np.log(len(r))) + 0.5 and cook.max() < 1)
 
-    def response(self, power: float) -> Floats:
-        """Box and Cox's transformation, scaled so that sums of squares can be compared."""
-        logs = np.log(self.clean.fit.frame.y)
-        logs -= logs[self.whole.rows].mean()
-        return np.expm1(power * logs) / power if power else logs
+
+def transformed(errors: Errors, power: float) -> Floats:
+    """Box and Cox's transformation, scaled so that sums of squares can be compared."""
+    logs = np.log(errors.fit.frame.y)
+    logs -= logs[errors.rows].mean()
+    return np.expm1(power * logs) / power if power else logs
 
 
 def raised(response: str, power: float) -> str:

@@ -18,6 +18,7 @@ from purereg.diagnostics.checklist.evidence import Check
 from purereg.printing import WIDTH, Text, paragraph
 
 STRING_OR_WORD = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|[^\s'"]+\s*|\s+"""
+QUOTES = "'\""
 MARGIN = 26
 
 
@@ -69,28 +70,24 @@ class Diagnosis:
         if not self.findings:
             return "No findings at the 1% level, which does not prove the model right."
         several = len({finding.remedy for finding in self.findings}) > 1
-        order = "One fault can trip several checks, so try 1 first and diagnose again. " * several
-        return f"{order}Remedies need `import purereg as pr`, your table as `data` and this fit as `fit`:"
+        order = "One fault can trip several checks, so try 1 and diagnose again. " * several
+        names = "`import purereg as pr`, with your table as `data` and this fit as `fit`"
+        return f"{order}To run a remedy, {names}:"
 
 
 def fold(source: str, width: int) -> list[str]:
     """One call as lines of at most this width, which mean the same to Python."""
     pieces: list[str] = []
     for piece in re.findall(STRING_OR_WORD, source):
-        if piece[0] in "'\"" and len(piece) > width - 8:
+        if piece[0] in QUOTES and len(piece) > width - 8:
             pieces += split_string(ast.literal_eval(piece), width - 8)
         else:
             pieces.append(piece)
     lines, word = [""], ""
-    for piece, following in zip(pieces, [*pieces[1:], ""], strict=True):
+    for piece, following in zip(pieces, [*pieces[1:], " " * width], strict=True):
         word += piece
-        is_string = piece[0] in "'\""
-        if (
-            piece[-1].isspace()
-            or not following
-            or (is_string and following[0] in "'\"")
-            or len(word + following) > width - 4
-        ):
+        between_strings = piece[0] in QUOTES and following[0] in QUOTES
+        if piece[-1].isspace() or between_strings or len(word + following) > width - 4:
             if len((lines[-1] + word).rstrip()) > width:
                 lines.append("    ")
             lines[-1] += word

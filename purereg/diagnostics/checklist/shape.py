@@ -39,7 +39,7 @@ def check_normality(errors: Errors) -> Check:
         test = f"Shapiro-Wilk W = {W:.3f}"
     else:
         statistic = len(r) * (skewness**2 / 6 + kurtosis**2 / 24)
-        test, p = f"Jarque-Bera chisq(2) = {statistic:.1f}", math.exp(-statistic / 2)
+        test, p = f"Jarque-Bera chisq(2) = {statistic:.3g}", math.exp(-statistic / 2)
     check = Check("normality", "ok", with_p(test, p))
     if not p < ALPHA:
         return check
@@ -63,7 +63,7 @@ def check_autocorrelation(errors: Errors) -> Check:
         r = autocorrelations(errors.e, lags)[1:]
         statistic = ljung_box(r, n)
         p = float(pchisq(statistic, lags - 1, lower_tail=False))
-        test = f"Ljung-Box chisq({lags - 1}) = {statistic:.1f}"
+        test = f"Ljung-Box chisq({lags - 1}) = {statistic:.3g}"
     else:
         r = autocorrelations(errors.e, 1)[1:]
         d, below, above = durbin_watson(errors.e, errors.Q)

@@ -11,10 +11,21 @@ Glejser (1969), J. Amer. Statist. Assoc. 64, 316.
 array([2., 1., 1., 0., 5.])
 """
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
-from purereg.arrays import Floats
-from purereg.diagnostics.checklist.evidence import Check, Errors, Predictor, persistence, with_p
+from purereg.arrays import Floats, Ints
+from purereg.diagnostics.checklist.evidence import (
+    Check,
+    Errors,
+    Predictor,
+    persistence,
+    trend,
+    with_ones,
+    with_p,
+)
 from purereg.diagnostics.residuals import fitted_pattern, standardise
 from purereg.diagnostics.screening import ALPHA
 from purereg.distributions import pchisq
@@ -24,56 +35,63 @@ from purereg.numerics.scaling import median
 
 NEGLIGIBLE_RATIO = 1.25  # of standard deviations
 ROWS_PER_LEVEL = 4
+WORDING = {"level": "from low to high", "distance": "from middle to extreme"}
+CHANCES = {"level": 0.8, "distance": 0.2, "groups": 1.0}  # of a predictor's share of false alarms
+
+
+class Attempt(NamedTuple):
+    name: str  # a predictor's, or "" for the fitted value
+    reading: str
+    columns: Floats
+    df: int
+    r_squared: float
 
 
 def check_variance(errors: Errors, predictors: list[Predictor]) -> Check:
     """The strongest sign of a changing spread. Its subject is a predictor, or "" for the fit."""
     rows, size = errors.rows[errors.free], sizes(errors.standardized)
-    z = standardise(size)
-    r = (errors.e[1:] @ errors.e[:-1] / errors.df) ** 2  # about the correlation of the sizes
-    factors = [p for p in predictors if p.is_factor]
-    factors = [p for p in factors if len(rows) >= ROWS_PER_LEVEL * (p.columns.shape[1] + 1)]
+    tried = list(attempts(errors, predictors, rows, standardise(size)))
+    if not tried:
+        return Check("variance", "not run", "there is no predictor for the spread to follow")
+    statistic = errors.df * np.array([a.r_squared for a in tried])
+    p = np.asarray(pchisq(statistic, [a.df for a in tried], lower_tail=False))
+    p *= len({a.name for a in tried}) / np.array([CHANCES[a.reading] for a in tried])
+    k = np.lexsort((-statistic, p))[0]
+    name, reading, columns, df, _ = tried[k]
+    check = Check("variance", "ok", with_p(f"Glejser chisq({df}) = {statistic[k]:.3g}", p[k]), name)
+    if not p[k] < ALPHA:
+        return check
+
+    if reading == "groups":
+        means = trend(size, columns[rows])
+        ratio = means.max() / max(means.min(), 1e-3 * means.max())
+        effect = f"the SD differs {ratio:.3g}-fold between levels of {name}"
+    else:
+        ratio = quartile_ratio(size, shape(standardise(columns[rows]), reading))
+        change, ratio = ("grows", ratio) if ratio > 1 else ("shrinks", 1 / ratio)
+        effect = f"the SD {change} {ratio:.3g}-fold {WORDING[reading]} {name or 'fitted values'}"
+    return check.amended(effect, "finding" if ratio >= NEGLIGIBLE_RATIO else "note")
+
+
+def attempts(
+    errors: Errors, predictors: list[Predictor], rows: Ints, z: Floats
+) -> Iterator[Attempt]:
+    """How much of the standardised sizes z each reading of each predictor explains."""
+    r = float(errors.e[1:] @ errors.e[:-1] / errors.df) ** 2  # about the sizes' own autocorrelation
     numbers = {p.name: p.columns[:, 0] for p in predictors if not p.is_factor}
     if errors.fit.rank > 2 or not predictors:
         numbers[""] = fitted_pattern(errors.fit)
-
-    # Each try is (name, how it was read, df, R², the inverse of its share of the chances).
-    tries = []
     for name, x in numbers.items():
-        for reading, share in (("level", 0.8), ("distance", 0.2)):
-            if (pattern := shape(x[rows], reading)).any():
-                r_squared = (pattern @ z / len(z)) ** 2 / persistence(r, pattern)
-                tries.append((name, reading, 1, r_squared, 1 / share))
-    for factor in factors:
-        effects = least_squares(with_ones(factor.columns[rows]), z, intercept=True).effects[1:]
-        if len(effects):
-            tries.append((factor.name, "groups", len(effects), effects @ effects / len(z), 1.0))
-    if not tries:
-        return Check("variance", "not run", "there is no predictor for the spread to follow")
-
-    names, readings, df, explained, penalty = zip(*tries, strict=True)
-    statistic = errors.df * np.array(explained)
-    p = np.asarray(pchisq(statistic, df, lower_tail=False)) * penalty * len(set(names))
-    k = np.lexsort((-statistic, p))[0]
-    name, label = names[k], names[k] or "the fitted value"
-    if readings[k] == "groups":
-        columns = next(factor.columns for factor in factors if factor.name == name)
-        means = size - least_squares(with_ones(columns[rows]), size, intercept=True).residuals
-        ratio, where = (
-            means.max() / max(means.min(), 1e-3 * means.max()),
-            f"between levels of {label}",
-        )
-    else:
-        pattern = shape(numbers[name][rows], readings[k])
-        ratio, where = quartile_ratio(size, pattern), f"from low to high {label}"
-        where = where if readings[k] == "level" else f"from middle to extreme {label}"
-    evidence = with_p(f"Glejser chisq({df[k]}) = {statistic[k]:.1f}", p[k])
-    check = Check("variance", "ok", evidence, name)
-    if not p[k] < ALPHA:
-        return check
-    large = max(ratio, 1 / ratio) >= NEGLIGIBLE_RATIO
-    effect = f"the SD changes by a factor of {ratio:.3g} {where}"
-    return check.amended(effect, "finding") if large else check.amended(f"{effect}: little", "note")
+        centred = standardise(x[rows])
+        for reading in WORDING:
+            if (g := shape(centred, reading)).any():
+                yield Attempt(name, reading, x, 1, (g @ z / len(z)) ** 2 / persistence(r, g))
+    for p in predictors:
+        if p.is_factor and len(rows) >= ROWS_PER_LEVEL * (p.columns.shape[1] + 1):
+            effects = least_squares(with_ones(p.columns[rows]), z, intercept=True).effects[1:]
+            if len(effects):
+                r_squared = float(effects @ effects) / len(z)
+                yield Attempt(p.name, "groups", p.columns, len(effects), r_squared)
 
 
 def sizes(residuals: Floats) -> Floats:
@@ -81,9 +99,8 @@ def sizes(residuals: Floats) -> Floats:
     return np.minimum(size, 5 * median(size) or np.inf)
 
 
-def shape(x: Floats, reading: str) -> Floats:
-    """x standardised, or its distance from its middle, with remote values pulled in."""
-    z = standardise(x)
+def shape(z: Floats, reading: str) -> Floats:
+    """A standardised predictor, or its distance from its middle, with remote values pulled in."""
     if reading == "distance":
         z = np.abs(z - median(spaced(z)))
         z = standardise(z.round(9))  # two values are equally far, up to rounding
@@ -96,7 +113,3 @@ def quartile_ratio(size: Floats, pattern: Floats) -> float:
     low, high = ordered[len(ordered) // 4], ordered[-1 - len(ordered) // 4]
     top, bottom = (pattern >= high, pattern <= low) if low < high else (pattern > 0, pattern < 0)
     return size[top].mean() / size[bottom].mean()
-
-
-def with_ones(columns: Floats) -> Floats:
-    return np.vstack([np.ones(len(columns)), columns.T]).T

@@ -36,7 +36,7 @@ from purereg.models.linear import LinearFit
 from purereg.models.lts import TrimmedFit
 from purereg.models.rlm import RobustFit
 from purereg.numerics.scaling import norm
-from purereg.printing import counted, listing
+from purereg.printing import listing
 
 NEGLIGIBLE_SHARE = 0.001  # of the residual sum of squares
 LARGE_COOK = 0.5
@@ -144,9 +144,12 @@ def cook_check(deletion: Influence) -> Check:
     pull = np.nan_to_num(np.abs(deletion.dffits) * (D >= LARGE_COOK)).max()
     needed = np.sort(pull * np.sqrt(deletion.deletions.complement / deletion.leverage))
     p = two_sided_p(needed[needed > 0][:1000], fit.df_residual - 1).sum()
-    rows = name_rows(fit, D * (D >= LARGE_COOK))
+    rows, up_to = (
+        name_rows(fit, D * (D >= LARGE_COOK)),
+        "=" if (D >= LARGE_COOK).sum() == 1 else "up to",
+    )
     evidence = (
-        f"{rows}: Cook's D up to {D.max():.3g}, at leverage {deletion.leverage[D.argmax()]:.2f}"
+        f"{rows}: Cook's D {up_to} {D.max():.3g}, at leverage {deletion.leverage[D.argmax()]:.2f}"
     )
     if p < ALPHA:
         return Check("influence", "finding", evidence)
@@ -159,10 +162,12 @@ def has_high_breakdown(fit: Fit) -> bool:
     )
 
 
-def name_rows(fit: Fit, size: Floats | Bools, most: int = 5) -> str:
-    """The rows whose size is not zero, by label, the largest first."""
+def name_rows(fit: Fit, size: Floats | Bools, most: int = 12) -> str:
+    """The rows whose size is not zero, by label and largest first, as many as fit on a line."""
     chosen = np.flatnonzero(size)
     first = chosen[np.argsort(-size[chosen].astype(float), kind="stable")[:most]]
-    labels = list(fit.frame.row_labels.take(fit.rows[first]))
-    count = len(chosen) if most > 1 else 1
-    return f"{counted(count, 'row').partition(' ')[2]} {listing(labels, count, most)}"
+    labels = fit.frame.row_labels.take(fit.rows[first]).tolist()
+    fitting = max(1, int((np.cumsum([len(label) + 2 for label in labels]) <= 56).sum()))
+    if most == 1 or len(chosen) == 1:
+        return f"row {labels[0]}"
+    return f"rows {listing(labels, len(chosen), fitting)}"

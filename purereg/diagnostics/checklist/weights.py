@@ -18,8 +18,8 @@ array([3., 0., 2., 1.])
 import numpy as np
 
 from purereg.arrays import Floats
-from purereg.diagnostics.checklist.evidence import predictors
-from purereg.diagnostics.checklist.spread import shape, with_ones
+from purereg.diagnostics.checklist.evidence import predictors, with_ones
+from purereg.diagnostics.checklist.spread import shape
 from purereg.diagnostics.checklist.unusual import Unusual
 from purereg.diagnostics.residuals import check_residuals, fitted_pattern, standardise
 from purereg.diagnostics.screening import whitened_rows
@@ -63,7 +63,7 @@ def shapes_of(fit: Fit, by: str | None) -> list[Floats]:
         if named[by].is_factor:
             return [with_ones(named[by].columns)]
         x = named[by].columns[:, 0]
-    level, distance = shape(x, "level"), shape(x, "distance")
+    level, distance = (shape(standardise(x), reading) for reading in ("level", "distance"))
     shapes = [level, *(np.log(g - g.min() + 0.2) for g in (level, -level, distance))]
     shapes += [standardise(np.log(x / x[0]))] if x.min() > 0 else []
     return [with_ones(g[:, None]) for g in shapes]

@@ -1,0 +1,264 @@
+import ast
+import pickle
+import re
+import warnings
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import purereg as pr
+from purereg.diagnostics.checklist.report import fold
+
+from golden_files import dataset
+
+FITTERS = {
+    "lm": pr.lm,
+    "weighted": lambda f, d: pr.lm(f, d, weights=np.resize([1, 1.2, 0, 1.1, 0.9], len(d["x"]))),
+    "gls": lambda f, d: pr.gls(f, d, correlation=pr.AR1(time="t")),
+    "M": pr.rlm,
+    "MM": lambda f, d: pr.rlm(f, d, method="MM"),
+    "lts": pr.lts,
+}
+ROBUST = ("M", "MM", "lts")
+
+
+def kinds(fit):
+    return [finding.kind for finding in pr.diagnose(fit).findings]
+
+
+def status(fit):
+    return {check.kind: check.status for check in pr.diagnose(fit).checks}
+
+
+def run(source, data, fit):
+    return eval(source, {"pr": pr, "data": data, "fit": fit})
+
+
+def planted(fault, n=150, seed=2):
+    rng = np.random.default_rng(seed)
+    x, z, e, t = rng.uniform(1, 10, n), rng.normal(size=n), rng.normal(size=n), np.arange(n) * 1.0
+    g = np.resize(["a", "b", "c"], n)
+    errors = {
+        "none": e,
+        "fan": x * e,
+        "bow tie": 3 * z * e,
+        "groups": e * np.where(g == "b", 4, 1),
+        "fitted": (x + 3 * z + 8) ** 2 * e / 200,
+        "bend": e + 0.15 * x * x,
+        "wave": e + 0.6 * z**3,
+        "logarithm": e + 6 * np.log(x - 0.99),
+        "interaction": e + 0.6 * x * z,
+        "memory": np.convolve(e, 0.7 ** np.arange(30))[:n],
+        "season": 0.5 * e + 2 * np.sin(2 * np.pi * t / 12),
+        "tails": rng.standard_t(2, n),
+        "typo": e + 40 * (t == 20),
+    }.get(fault, e)
+    y = x + 3 * z + errors
+    if fault == "product":
+        y = np.exp(y / 4)
+    elif fault == "logarithm":
+        x -= 0.99
+    elif fault == "twins":
+        z = x + z / 20
+        y = x + z + e
+    elif fault == "cluster":
+        x[30:40], y[30:40] = 30 + e[30:40], 0
+    y[7] = np.nan
+    return {"x": x, "z": z, "g": g, "t": t, "y": y}
+
+
+REMEDIES = [
+    ("fan", "variance", "by='x'", FITTERS),
+    ("bow tie", "variance", "by='z'", FITTERS),
+    ("groups", "variance", "by='g'", FITTERS),
+    ("fitted", "variance", "variance_weights(fit)", ["lm"]),
+    ("product", "nonlinearity", "log(y) ~", FITTERS),
+    ("bend", "nonlinearity", "+ I(x^2)", FITTERS),
+    ("wave", "nonlinearity", "+ I(z^3)", ["lm", "gls"]),
+    ("logarithm", "nonlinearity", "+ log(x)", ["lm"]),
+    ("interaction", "nonlinearity", "+ x:z", ["lm", "MM"]),
+    ("memory", "autocorrelation", "pr.AR1()", ["lm", "weighted", *ROBUST]),
+    ("season", "autocorrelation", "sin(2*pi*t/12)", ["gls"]),
+    ("tails", "normality", "pr.rlm", ["lm", "weighted"]),
+    ("typo", "outlier", "pr.rlm", ["lm", "weighted"]),
+    ("typo", "outlier", "outlier_weights", ["gls"]),
+    ("cluster", "outlier", "'MM'", ["lm", "weighted", "M"]),
+    ("cluster", "influence", "'MM'", ["lm", "M"]),
+    ("twins", "collinearity", "~ ", FITTERS),
+]
+
+
+@pytest.mark.parametrize(
+    ("fault", "kind", "expected", "fitter"),
+    [(*case[:3], fitter) for case in REMEDIES for fitter in case[3]],
+)
+def test_each_remedy_runs_and_mends_its_fault(fault, kind, expected, fitter):
+    data = planted(fault)
+    fit = FITTERS[fitter]("y ~ x + z + g", data)
+    findings = pr.diagnose(fit).findings
+    remedy = {finding.kind: finding.remedy for finding in findings}[kind]
+    assert expected in remedy
+    assert remedy == findings[0].remedy
+    mended = run(remedy, data, fit)
+    assert kind not in kinds(mended)
+    assert set(mended.rows) <= set(fit.rows)
+    assert len(mended.rows) == len(fit.rows) or "outlier_weights" in remedy
+    assert fitter != "gls" or mended.correlation == fit.correlation
+    for other in findings[1:]:
+        assert run(other.remedy, data, fit) is not None
+
+
+@pytest.mark.parametrize("fitter", FITTERS)
+def test_a_sound_model_has_no_findings(fitter):
+    assert kinds(FITTERS[fitter]("y ~ x + z + g", planted("none"))) == []
+
+
+def test_few_sound_models_get_a_finding():
+    assert sum(bool(kinds(pr.lm("y ~ x + z", planted("none", 31, s)))) for s in range(100)) <= 10
+
+
+@pytest.mark.parametrize("fitter", ROBUST)
+@pytest.mark.parametrize("fault", ["tails", "typo"])
+def test_what_a_robust_fit_discounts_is_a_note(fitter, fault):
+    fit = FITTERS[fitter]("y ~ x + z", planted(fault))
+    assert kinds(fit) == [] and status(fit)["outlier"] == "note"
+
+
+def test_what_gls_cannot_mend_is_shown():
+    rng = np.random.default_rng(1)
+    data = {"x": rng.normal(size=300), "y": np.convolve(rng.normal(size=302), [1, 0, 0.9], "valid")}
+    fit = pr.gls("y ~ x", data, correlation=pr.AR1())
+    assert abs(run(pr.diagnose(fit).findings[0].remedy, data, fit).values[1]) > 0.3
+    data["y"] = np.abs(rng.normal(size=300)) ** 0.8 - 1
+    fit = pr.gls("y ~ x", data, correlation=pr.AR1(phi=0.0))
+    assert run(pr.diagnose(fit).findings[0].remedy, data, fit).failed == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "formula", "rows"),
+    [
+        ("starsCYG", "log.light ~ log.Te", {11, 20, 30, 34}),
+        ("wood", "y ~ .", {4, 6, 8, 19}),
+        ("hbk", "Y ~ .", set(range(1, 11))),
+    ],
+)
+def test_masked_outliers_come_first(name, formula, rows):
+    fit = pr.lm(formula, dataset(name))
+    first = pr.diagnose(fit).findings[0]
+    assert first.kind == "outlier" and "masked" in first.evidence
+    named = {int(label) for label in re.findall(r"\d+", first.evidence.split(":")[0])}
+    assert named == rows
+    assert set(np.flatnonzero(pr.outlier_weights(fit) == 0) + 1) == rows
+    assert not {"outlier", "influence"} & set(kinds(run(first.remedy, dataset(name), fit)))
+
+
+def test_high_leverage_alone_is_a_note(toy):
+    toy["x"][-1], toy["y"][-1] = 40, 41
+    fit = pr.lm("y ~ x", toy)
+    assert status(fit)["influence"] == "note" and "influence" not in kinds(fit)
+
+
+def test_a_bend_in_sorted_rows_is_not_taken_for_autocorrelation():
+    data = planted("bend")
+    order = data["x"].argsort()
+    fit = pr.lm("y ~ x + z", {name: column[order] for name, column in data.items()})
+    assert kinds(fit) == ["nonlinearity"] and status(fit)["autocorrelation"] == "note"
+
+
+def test_negligible_effects_are_notes_however_small_p_is():
+    rng = np.random.default_rng(0)
+    x, e = rng.uniform(-1, 1, 200_000), rng.standard_t(30, 200_001)
+    fit = pr.lm("y ~ x", {"x": x, "y": x + 0.1 * x * x + (e[1:] + 0.03 * e[:-1]) * (1 + x / 20)})
+    notes = {kind for kind, word in status(fit).items() if word == "note"}
+    assert kinds(fit) == [] and notes >= {
+        "variance",
+        "normality",
+        "autocorrelation",
+        "nonlinearity",
+    }
+
+
+@pytest.mark.parametrize(
+    "name", ["it's", 'a "b"', "back`tick\\", "new\nline", "深さ (m)", "x" * 200]
+)
+@pytest.mark.parametrize("fault", ["fan", "bend", "product", "twins"])
+def test_the_printed_remedy_runs_for_any_column_name(name, fault):
+    columns = planted(fault)
+    data = {name: columns["x"], "z": columns["z"], "y": columns["y"]}
+    fit = pr.lm("y ~ .", data)
+    diagnosis = pr.diagnose(fit)
+    pasted = re.search(r"\n   (pr\..*(\n {7}.*)*)", str(diagnosis))[1]
+    assert ast.dump(ast.parse(pasted)) == ast.dump(ast.parse(diagnosis.findings[0].remedy))
+    assert diagnosis.findings[0].kind not in kinds(run(pasted, data, fit))
+    assert max(map(len, str(diagnosis).splitlines())) <= 80
+
+
+@given(st.text(max_size=300), st.text(max_size=90))
+def test_folding_keeps_the_meaning(formula, name):
+    source = f"pr.lm({formula!r}, data, weights=pr.variance_weights(fit, by={name!r}))"
+    lines = fold(source, 77)
+    assert ast.dump(ast.parse("\n".join(lines))) == ast.dump(ast.parse(source))
+    assert max(map(len, lines)) <= 77
+
+
+@pytest.mark.parametrize("fault", ["fan", "bend", "twins", "interaction"])
+def test_remedies_for_a_matrix_column(fault):
+    columns = planted(fault)
+    data = {"X": np.column_stack([columns["x"], columns["z"]]), "y": columns["y"]}
+    fit = pr.lm("y ~ X", data)
+    first = pr.diagnose(fit).findings[0]
+    assert first.kind not in kinds(run(first.remedy, data, fit))
+
+
+@pytest.mark.parametrize("fault", ["fan", "bend", "cluster", "memory"])
+@pytest.mark.parametrize(("unit", "shift"), [(1e150, 0), (1e-150, 0), (1, 1e9)])
+def test_units_and_offsets_do_not_matter(fault, unit, shift):
+    data = planted(fault)
+    moved = {**data, "x": data["x"] * unit + shift, "y": data["y"] / unit - shift}
+    fit = pr.lm("y ~ x + z", moved)
+    assert kinds(fit) == kinds(pr.lm("y ~ x + z", data))
+    first = pr.diagnose(fit).findings[0]
+    assert first.kind not in kinds(run(first.remedy, moved, fit))
+
+
+FORMULAS = [
+    "y ~ 0", "y ~ 1", "y ~ 0 + x", "y ~ x + I(2*x)", "y ~ g * x", "y ~ 0 + g + z", "y ~ x > 2",
+    "x ~ I(x/3)", "I(0*y) ~ x", "y ~ x + offset(z)", "y ~ x:z", "y > 0 ~ x + z", "y ~ factor(t)",
+    "exp(y) ~ poly(z, 2) + x", "round(y/3) ~ g", "ifelse(t == 1, 1e9, x) ~ x", "y ~ g:x + z:g",
+]  # fmt: skip
+
+
+def check_awkward_fit(formula, fitter, n, seed):
+    rng = np.random.default_rng(seed)
+    data = {"x": rng.integers(1, 6, n), "z": rng.standard_cauchy(n), "t": np.arange(n)}
+    data |= {"y": rng.standard_t(2, n).clip(-50, 50), "g": rng.choice([*"aaabbc"], n)}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", pr.PureregWarning)
+        try:
+            fit = FITTERS[fitter](formula, data)
+        except pr.PureregError:
+            return
+    diagnosis = pr.diagnose(fit)
+    assert len({check.kind for check in diagnosis.checks}) == 7
+    assert not re.search(r"\bnan\b", str(diagnosis), re.IGNORECASE)
+    assert max(map(len, str(diagnosis).splitlines())) <= 80
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", pr.PureregWarning)
+        for finding in diagnosis.findings:
+            run(finding.remedy, data, fit)
+
+
+@pytest.mark.parametrize("formula", FORMULAS)
+@pytest.mark.parametrize("n", [1, 3, 7, 40])
+def test_it_never_fails_or_warns_on_a_valid_fit(formula, n):
+    for fitter in ["lm", "gls"] if formula == "y ~ 0" else FITTERS:
+        check_awkward_fit(formula, fitter, n, seed=n)
+
+
+def test_the_screen(gala):
+    diagnosis = pr.diagnose(pr.lm("Species ~ Area", gala))
+    text = str(pickle.loads(pickle.dumps(diagnosis)))
+    assert text.isascii() and len(text.splitlines()) <= 26
+    assert all(word in text for word in ("Isabela", "`data`", "`fit`", "order is time"))
