@@ -36,6 +36,7 @@ from purereg.models.fit import Fit, check_fit
 from purereg.printing import counted
 
 PATTERNS = ("nonlinearity", "autocorrelation", "variance")
+TRIES = "Each p allows for the number of rows or predictors tried."
 
 
 @quiet
@@ -71,7 +72,7 @@ def diagnose(fit: Fit) -> Diagnosis:
     title = f"Diagnosis of {formula} ({fit.fitter}, {counted(len(y), 'row')})"
     left_out = "nonlinearity, autocorrelation and variance" if unusual.deletion else "other"
     remarks = (f"The {left_out} checks leave out the outliers.",) * bool(unusual.aside.any())
-    return Diagnosis(title, tuple(checks), findings, remarks)
+    return Diagnosis(title, tuple(checks), findings, (TRIES, *remarks))
 
 
 def pattern_checks(whole: Errors, clean: Errors, terms: list[Predictor]) -> list[Check]:

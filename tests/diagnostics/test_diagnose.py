@@ -262,3 +262,43 @@ def test_the_screen(gala):
     text = str(pickle.loads(pickle.dumps(diagnosis)))
     assert text.isascii() and len(text.splitlines()) <= 26
     assert all(word in text for word in ("Isabela", "`data`", "`fit`", "order is time"))
+
+
+def test_gls_is_seen_to_mend_globwarm(globwarm):
+    fit = pr.lm("nhtemp ~ wusa", globwarm)
+    mended = run(pr.diagnose(fit).findings[0].remedy, globwarm, fit)
+    assert kinds(fit)[0] == "autocorrelation" and kinds(mended) == []
+    assert "AR(1) leaves a correlation of 0.23" in pr.diagnose(mended).checks[1].evidence
+
+
+def test_a_remedy_keeps_the_options_of_the_fit():
+    data = planted("bend")
+    fits = {
+        "psi='hampel', tuning=(2.0, 3.0, 9.0), weights='1/x')": pr.rlm(
+            "y ~ x + z", data, psi="hampel", tuning=(2, 3, 9), weights="1/x"
+        ),
+        "h=120, method='mass')": pr.lts("y ~ x + z", data, h=120, method="mass"),
+        "correlation=pr.AR1(time='t', group='g', phi=0.1), method='ML')": pr.gls(
+            "y ~ x + z", data, correlation=pr.AR1("t", "g", 0.1), method="ML"
+        ),
+    }
+    for options, fit in fits.items():
+        assert pr.diagnose(fit).findings[0].remedy.endswith(f"+ I(x^2)', data, {options}")
+
+
+def test_an_aliased_term_is_a_finding():
+    data = planted("none")
+    with pytest.warns(pr.PureregWarning, match="aliased"):
+        fit = pr.lm("y ~ x + z + I(x - z)", data)
+    (finding,) = pr.diagnose(fit).findings
+    assert run(finding.remedy, data, fit).names == ["(Intercept)", "x", "z"]
+
+
+def test_variance_weights_recover_the_true_ones():
+    data = planted("fan", n=2000)
+    fit = pr.lm("y ~ x + z", data)
+    weights = pr.variance_weights(fit, by="x")
+    assert weights[7] == 0
+    assert np.log(weights * data["x"] ** 2)[fit.rows].std() < 0.15
+    with pytest.raises(pr.PureregError, match="by must be one of 'x', 'z'"):
+        pr.variance_weights(fit, by="w")

@@ -10,7 +10,7 @@ from purereg.diagnostics.durbin_watson import exact_tail, moments
 
 
 def basis_and_eigenvalues(X):
-    n, p = X.shape
+    p = X.shape[1]
     full = np.linalg.qr(X, mode="complete")[0]
     steps = np.diff(full[:, p:], axis=0)
     return full[:, :p], np.linalg.eigvalsh(steps.T @ steps)

@@ -89,7 +89,7 @@ class Advisor:
         remote = unusual.masked.any() or "influence" in self.found
         if remote and (can_search(len(fit.rows), fit.rank) or 0 < fit.rank < 5):
             resistant = self.call.by("rlm", method="'MM'")
-            return "check those rows, and compare a fit that resists them", str(resistant)
+            return "check those rows; this fit resists them", str(resistant)
         return "let large errors count for less", str(self.call.by("rlm"))
 
     def for_correlation(self) -> Remedy:
@@ -99,7 +99,7 @@ class Advisor:
                 return "fit the cycle that AR(1) leaves", str(call.with_terms(cycle))
             if not self.unusual.t.any():
                 return (
-                    "AR(1) is not enough; see at which lags a predictor is missing",
+                    "no fitter here mends this; see which lags remain",
                     "pr.pacf(fit)",
                 )
         given = fit.correlation if isinstance(fit, GlsFit) and fit.correlation else AR1()

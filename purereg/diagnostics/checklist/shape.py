@@ -27,6 +27,7 @@ from purereg.diagnostics.screening import ALPHA
 from purereg.distributions import pchisq
 
 NEGLIGIBLE_SKEWNESS, NEGLIGIBLE_KURTOSIS, NEGLIGIBLE_CORRELATION = 0.5, 0.75, 0.1
+WEAK_REMAINDER = 0.3  # few real series are exactly AR(1); below this, the remedy has done its job
 MOST_LAGS = 12
 
 
@@ -71,6 +72,8 @@ def check_autocorrelation(errors: Errors) -> Check:
     check = Check("autocorrelation", "ok", with_p(test, p))
     if p < ALPHA:
         k = int(np.abs(r).argmax())
-        status = "finding" if abs(r[k]) >= NEGLIGIBLE_CORRELATION else "note"
-        check = check.amended(f"correlation {r[k]:.2g} at lag {k + 1}", status)
+        least = WEAK_REMAINDER if has_estimated_phi(errors.fit) else NEGLIGIBLE_CORRELATION
+        status = "finding" if abs(r[k]) >= least else "note"
+        left = "AR(1) leaves a " * has_estimated_phi(errors.fit)
+        check = check.amended(f"{left}correlation of {r[k]:.2g} at lag {k + 1}", status)
     return check.amended(f"in order of {time}" if time else "assumes that row order is time")

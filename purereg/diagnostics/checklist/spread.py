@@ -85,7 +85,7 @@ def attempts(
         centred = standardise(x[rows])
         for reading in WORDING:
             if (g := shape(centred, reading)).any():
-                yield Attempt(name, reading, x, 1, (g @ z / len(z)) ** 2 / persistence(r, g))
+                yield Attempt(name, reading, x, 1, float(g @ z / len(z)) ** 2 / persistence(r, g))
     for p in predictors:
         if p.is_factor and len(rows) >= ROWS_PER_LEVEL * (p.columns.shape[1] + 1):
             effects = least_squares(with_ones(p.columns[rows]), z, intercept=True).effects[1:]

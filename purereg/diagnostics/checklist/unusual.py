@@ -100,7 +100,7 @@ class Unusual:
         p = two_sided_p(size.max(keepdims=True), self.deletion.fit.df_residual - 1)[0] * len(size)
         worst = f"largest |t| = {size.max():.2f} ({name_rows(self.fit, size == size.max(), 1)})"
         check = Check("outlier", "ok", with_p(worst, p))
-        unsearched = "too many coefficients to search for masked ones"
+        unsearched = "no search for masked ones with so many coefficients"
         return check if self.searched else check.amended(unsearched)
 
     def drags_robust_fit(self, clean: Errors) -> bool:
