@@ -299,6 +299,6 @@ def test_variance_weights_recover_the_true_ones():
     fit = pr.lm("y ~ x + z", data)
     weights = pr.variance_weights(fit, by="x")
     assert weights[7] == 0
-    assert np.log(weights * data["x"] ** 2)[fit.rows].std() < 0.15
+    assert np.log((weights * data["x"] ** 2)[fit.rows]).std() < 0.15
     with pytest.raises(pr.PureregError, match="by must be one of 'x', 'z'"):
         pr.variance_weights(fit, by="w")
