@@ -20,7 +20,7 @@ answer <- function(problem) {
     return(list(coef = coef(fit), std_error = coef(summary(fit))[, 2]))
   }
   fit <- ltsReg(formula, d, alpha = problem$alpha, mcd = FALSE)
-  fits <- cbind(fit$raw.coefficients, coef(lqs(formula, d, quantile = fit$quan)))
+  fits <- cbind(fit$raw.coefficients, if (nrow(d) < 2000) coef(lqs(formula, d, quantile = fit$quan)))
   squares <- (d$y - model.matrix(formula, d) %*% fits)^2
   list(h = fit$quan, objective = min(apply(squares, 2, function(s) sum(sort(s)[1:fit$quan]))))
 }

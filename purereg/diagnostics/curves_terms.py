@@ -66,7 +66,7 @@ def partial_residuals(fit: Fit, term: str) -> Partial:
     component = centred_product(X, centre, fit.plane.slopes[start:end])
 
     variable, *others = design.term_variables[k]
-    levels = () if others else design._levels.get(variable, ())
+    levels = () if others else design.levels(variable)
     if not levels:
         x = X[:, 0] if end - start == 1 else component
     elif design.names[start] == f"{variable}.L":  # ordered: the linear contrast rises by level

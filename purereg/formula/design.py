@@ -109,6 +109,10 @@ class Design:
     def intercept(self) -> bool:
         return self._expanded.intercept
 
+    def levels(self, variable: str) -> tuple[str, ...]:
+        """A variable's levels; none if it is numeric."""
+        return self._levels.get(variable, ())
+
     @property
     def offsets(self) -> tuple[str, ...]:
         return tuple(node.text for node in self._expanded.offsets)

@@ -1,14 +1,17 @@
 """How much would the estimate vary from sample to sample? Make new samples and see.
 
-A residual draw keeps X and deals the residuals out again at random. They are whitened first, so
-that they are exchangeable, and then given back the model's weights and correlation. A case draw
-takes whole rows with replacement, and so assumes nothing about the variance.
-
 Every estimator here is equivariant: adding Xb to y adds b to the estimate. So we fit the drawn
-errors alone, and add the result to the estimate. All the draws of a chunk are fitted at once.
+errors alone (resampling.py), and add the result to the estimate. All the draws of a chunk are
+fitted at once.
+
+Residual draws take the fit's own σ and φ for the truth, so their plain percentiles cover too
+little, the more so with many coefficients or a large φ. Where there are standard errors, we
+therefore use the percentiles of t* = (b* - b) / se*, in which each draw estimates its own:
+
+    from  b - se · t*(97.5%)  to  b - se · t*(2.5%)
 
 Efron (1979), Ann. Statist. 7, 1. Davison and Hinkley (1997), Bootstrap Methods and their
-Application, chapter 6.
+Application, chapters 5 and 6.
 
 >>> import purereg as pr
 >>> draws = bootstrap(pr.lm("Species ~ Area", pr.load("gala")), draws=200)
@@ -17,21 +20,22 @@ Application, chapter 6.
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from time import monotonic
 
 import numpy as np
 
-from purereg.arrays import Floats, Ints
+from purereg.arrays import EPS, Bools, Floats
 from purereg.errors import PureregError, check_choice, check_count, check_probability, quiet, warn
-from purereg.models.fit import Fit, check_fit
+from purereg.models.fit import Fit, WaldFit, check_fit
 from purereg.models.gls_fit import GlsFit
-from purereg.models.linear import LinearFit
 from purereg.models.lts import TrimmedFit
+from purereg.models.resampling import resampler
 from purereg.numerics.qr import row_blocks
 from purereg.numerics.reweighting import Problem
-from purereg.numerics.scaling import row_norms, scale_rows
+from purereg.numerics.scaling import row_norms
 from purereg.printing import aligned, grid
 from purereg.r_random import RRandom
 
@@ -47,43 +51,31 @@ def bootstrap(
 
     kind   "residual" resamples the errors (for gls, their innovations); "case" resamples rows,
            which also holds when the variance is unequal, but not under correlation
-    seed   a whole number, or an `RRandom` to draw what R's `sample` would
+    seed   a whole number, or an `RRandom` to get the very draws of a loop over `sample` in R.
+           Those are not smoothed, so for lts they give intervals that are too narrow.
     """
     check_request(fit, draws, kind, seed)
-    rng = seed if isinstance(seed, RRandom) else np.random.default_rng(seed)
-    n, basis, unit = len(fit.rows), fit.working_basis, fit.error_scale
-    Z = scale_rows(basis.coordinates(fit.frame.X), fit.frame.weights)
-    errors = fit.normalized_residuals
-    if kind == "residual" and isinstance(fit, LinearFit | GlsFit):
-        errors = errors - errors.mean()  # with weights or no intercept, the mean is not 0
+    draw = resampler(fit, kind, seed)
+    to_coef = fit.working_basis.to_coef.T * fit.error_scale
+    size = 1 + CHUNK_CELLS // fit.refit_cells(own_X=kind == "case")
+    refit: Callable[[Problem], tuple[Floats, Floats]] = fit.refit
+    if isinstance(seed, RRandom) and isinstance(fit, TrimmedFit) and fit.draws_r_starts:
+        size, refit = 1, partial(fit.refit_with_starts_from, seed)  # one stream serves both in R
 
-    # In R, each ltsreg of a loop takes its starts from the stream that deals the residuals.
-    interleaved = isinstance(rng, RRandom) and isinstance(fit, TrimmedFit) and fit.draws_r_starts
-    size = 1 if interleaved else 1 + CHUNK_CELLS // fit.refit_cells(own_X=kind == "case")
-
-    samples, shared = np.empty((draws, len(fit.names))), Problem(Z, errors[None])
+    moves = np.empty((draws, len(fit.names)))
+    ratios = np.empty(moves.shape)
     for chunk in with_progress(row_blocks(draws, size)):
-        rows = draw_rows(rng, chunk.stop - chunk.start, n)
-        if kind == "case":
-            problem = Problem(Z.T.take(rows, axis=1).transpose(1, 2, 0), errors[rows])
-        else:
-            problem = shared.with_y(fit.correlate(errors[rows].T).T)
-        refit = fit.restarted(rng).refit if interleaved else fit.refit  # type: ignore[attr-defined, arg-type]
-        samples[chunk] = fit.coef + refit(problem) @ basis.to_coef.T * unit
+        positions, ratios[chunk] = refit(draw(chunk.stop - chunk.start))
+        moves[chunk] = positions @ to_coef
 
-    result = Bootstrap(fit.names, fit.coef, kind, samples)
+    studentized = kind == "residual" and isinstance(fit, WaldFit)
+    result = Bootstrap(fit.names, fit.coef, kind, fit.coef + moves, ratios if studentized else None)
     if result.failed:
         warn(
             f"{result.failed} of {draws} bootstrap draws failed, because they lost a factor level "
             "or did not converge; the intervals rest on the others"
         )
     return result
-
-
-def draw_rows(rng: "RRandom | np.random.Generator", draws: int, n: int) -> Ints:
-    if isinstance(rng, RRandom):
-        return rng.indices(n, draws * n).reshape(draws, n)
-    return rng.integers(n, size=(draws, n)).astype(np.intp, copy=False)
 
 
 def check_request(fit: Fit, draws: int, kind: str, seed: int | RRandom) -> None:
@@ -121,31 +113,39 @@ class Bootstrap:
     estimate: Floats  # of the original fit
     kind: str
     samples: Floats  # draws × p; a failed draw is a row of NaN
+    error_ratios: Floats | None  # se* / se, where the intervals are studentized
 
     @property
-    def successes(self) -> Floats:
-        """The samples of the draws that did not fail."""
-        return self.samples[~np.isnan(self.samples).all(axis=1)]
+    def succeeded(self) -> Bools:
+        """Which draws gave an estimate."""
+        return np.isfinite(self.samples).sum(axis=1) > 0
 
     @property
     def failed(self) -> int:
-        """How many draws gave no estimate."""
-        return len(self.samples) - len(self.successes)
+        """How many draws gave none."""
+        return int((~self.succeeded).sum())
 
     @property
     @quiet
     def std_error(self) -> Floats:
         """The standard deviation of each coefficient over the draws."""
-        good = self.successes
+        good = self.samples[self.succeeded]
         return row_norms((good - good.sum(axis=0) / len(good)).T) / np.sqrt(len(good) - 1)
 
     @quiet
     def interval(self, level: float = 0.95) -> Floats:
-        """Percentile intervals: a row of lower and upper ends for each coefficient."""
+        """A row of lower and upper ends for each coefficient.
+
+        They are bootstrap-t intervals for residual draws of lm, gls and rlm, and otherwise the
+        percentiles of `samples`.
+        """
         check_probability("level", level)
         if self.failed == len(self.samples):
             return np.full((len(self.names), 2), np.nan)
-        return np.quantile(self.successes, [(1 - level) / 2, (1 + level) / 2], axis=0).T
+        values = self.samples
+        if self.error_ratios is not None:
+            values = self.estimate - (values - self.estimate) / np.fmax(self.error_ratios, EPS)
+        return np.quantile(values[self.succeeded], [(1 - level) / 2, (1 + level) / 2], axis=0).T
 
     def __repr__(self) -> str:
         values = {"Estimate": self.estimate, "Std. Error": self.std_error}

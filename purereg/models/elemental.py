@@ -68,9 +68,9 @@ def independent_rows(
         z, d, square, useful = new_part(k)
         if preference is not None and not useful.all():
             ranking = preference() if ranking is None else ranking
-            failed = np.flatnonzero(~useful.all(axis=0))
-            substitute = best_useful_row(Z, P[..., failed], ranking[failed])
-            rows[:, failed, k] = np.where(useful[:, failed], rows[:, failed, k], substitute)
+            for i in np.flatnonzero(~useful.all(axis=1)):  # only data sets with their own Z
+                failed = np.flatnonzero(~useful[i])
+                rows[i, failed, k] = best_useful_row(Z[i], P[:, :, i, failed], ranking[failed])
             z, d, square, useful = new_part(k)
         full_rank &= useful
         move = d / np.where(useful, square, np.inf)
@@ -82,9 +82,8 @@ def independent_rows(
 
 def best_useful_row(Z: Floats, P: Floats, ranking: Floats) -> Ints:
     """The highest-ranked row with Pz ≠ 0. One arbitrary direction in P's range tells which."""
-    direction = np.tensordot(arbitrary_direction(len(P)), P, 1).transpose(1, 2, 0)
-    unit_rows = Z / (np.sqrt(np.vecdot(Z, Z))[..., None] + 1e-300)
-    useful = np.abs(direction @ unit_rows.mT) > 10 * DEPENDENT
+    directions = P.T @ arbitrary_direction(len(P))
+    useful = np.abs(directions @ Z.T) > 10 * DEPENDENT * np.sqrt(np.vecdot(Z, Z))
     return (useful * ranking).argmax(axis=-1)
 
 

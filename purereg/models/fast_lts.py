@@ -42,32 +42,37 @@ Criterion: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
 
 STARTS = 500
 SUBSAMPLES, SUBSAMPLE_ROWS = 5, 300
-FINALISTS = 10
 MAX_STEPS = 500
 MAX_COLUMNS = 200  # each start costs p³, and the chance of a clean one vanishes long before
 
 
-def search(problem: Problem, criterion: Criterion, rng: "np.random.Generator") -> "Field":
+def search(
+    problem: Problem, criterion: Criterion, rng: "np.random.Generator", starts: int = STARTS
+) -> "Field":
     """The best local minima that we can find for each data set."""
     n, p = problem.Z.shape[-2:]
     size = max(SUBSAMPLE_ROWS, 10 * p)
     if n <= 2 * size:
-        return converge(problem, criterion, heats(problem, criterion, STARTS, rng).best(FINALISTS))
+        return converge(problem, criterion, heats(problem, criterion, starts, rng).best(places(n)))
 
     order = rng.permutation(n)
     count = min(SUBSAMPLES, n // size)
-    subsamples = order[: count * size].reshape(count, size)
     winners = [
-        heats(problem.rows(rows), criterion, STARTS // count, rng).best(FINALISTS).position
-        for rows in subsamples
+        heats(problem.rows(rows), criterion, starts // count, rng).best(50 // count).position
+        for rows in order[: count * size].reshape(count, size)
     ]
-    positions, rows, keep = np.concatenate(winners, axis=1), count * size, FINALISTS
+    positions, rows = np.concatenate(winners, axis=1), count * size
     while True:
         stage = problem if 2 * rows > n else problem.rows(order[:rows])
-        field = advance(stage, criterion, Field.at(positions), steps=2).best(keep)
+        field = knock_out(stage, criterion, Field.at(positions))
         if stage is problem:
             return converge(problem, criterion, field)
-        positions, rows, keep = field.position, 10 * rows, max(1, keep // 3)
+        positions, rows = field.position, 10 * rows
+
+
+def places(n: int) -> int:
+    """How many candidates go on. Local minima differ less and less as the rows grow many."""
+    return max(1, min(max(10, n // 3), 30, 36_000 // n))
 
 
 def heats(
@@ -79,6 +84,16 @@ def heats(
     proposed = all_subsets(n, p) if exhaustive else rng.integers(n, size=(starts, p))
     positions = planes_through(problem, proposed, lambda: rng.random((len(proposed), n)))
     return advance(problem, criterion, Field.at(positions), steps=2)
+
+
+def knock_out(problem: Problem, criterion: Criterion, field: "Field") -> "Field":
+    """Rounds of three steps, of which a third of the field survives, until few are left."""
+    last = places(len(problem.y.T))
+    while True:
+        survivors = max(last, len(field.objective.T) // 3)
+        field = advance(problem, criterion, field, steps=3).best(survivors)
+        if survivors == last:
+            return field
 
 
 def concentrate(problem: Problem, criterion: Criterion, b: Floats) -> tuple[Floats, Floats]:
@@ -99,11 +114,11 @@ def trimming(h: int, n: int) -> Criterion:
         size = np.abs(residuals)
         smallest = np.partition(size, count - 1, axis=-1)[..., :count]
         cut = smallest[..., -1:]
-        weights = (size <= cut).astype(float)
+        weights = np.less_equal(size, cut, out=size)
         # Rows that tie at the cut share the places that are left.
         surplus = weights @ np.ones(size.shape[-1]) - count
         if (crowded := surplus > 0).any():
-            ties = size[crowded] == cut[crowded]
+            ties = np.abs(residuals[crowded]) == cut[crowded]
             weights[crowded] -= ties * (surplus[crowded] / ties.sum(axis=-1))[:, None]
         return np.vecdot(smallest, smallest), weights
 
@@ -184,4 +199,4 @@ def check_searchable(p: int, method: str) -> None:
 
 def search_cells(n: int, p: int, own_X: bool) -> int:
     """About how many numbers the search holds for each data set of a batch."""
-    return STARTS * p * (p if own_X else 1) + FINALISTS * n
+    return STARTS * p * (p if own_X else 1) + places(n) * n

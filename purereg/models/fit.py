@@ -128,8 +128,12 @@ class Fit:
         """The coordinates in which the estimator does its work."""
         return self.solution.basis
 
-    def refit(self, problem: Problem) -> Floats:
-        """This fit's estimator on a batch of data sets: (batch, rank), NaN where it fails."""
+    def refit(self, problem: Problem) -> tuple[Floats, Floats]:
+        """This fit's estimator on a batch of errors, which are in units of `error_scale`.
+
+        It gives the positions (batch, rank), NaN where it fails, and the standard errors as
+        multiples of this fit's, which hold only if the batch shares our X.
+        """
         raise NotImplementedError
 
     def refit_cells(self, *, own_X: bool) -> int:

@@ -17,7 +17,8 @@ from purereg.models.timeline import AR1, Timeline
 from purereg.models.whitening import Whitener
 from purereg.numerics.least_squares import Solution
 from purereg.numerics.reweighting import Problem
-from purereg.numerics.triangular import back_substitute
+from purereg.numerics.scaling import row_norms
+from purereg.numerics.triangular import invert
 from purereg.printing import Text, aligned, counted, grid, number
 
 
@@ -226,7 +227,7 @@ class GlsFit(WaldFit):
     def refit_cells(self, *, own_X: bool) -> int:
         return super().refit_cells(own_X=True)
 
-    def refit(self, problem: Problem) -> Floats:
+    def refit(self, problem: Problem) -> tuple[Floats, Floats]:
         batch, n = problem.y.shape
         columns = np.empty((batch, self.rank + 1, n))
         columns[:, :-1] = problem.Z.mT[..., self.time_order]
@@ -234,4 +235,6 @@ class GlsFit(WaldFit):
         likelihood = ar1.Likelihood.of(columns.mT, self.timeline, reml=self.method == "REML")
         theta = ar1.find_peak(likelihood).theta if self.peak else np.array([self.theta])
         R = likelihood.factor(theta[:, None])[0][:, 0]
-        return back_substitute(R[:, :-1, :-1], R[:, :-1, -1:])[..., 0]
+        inverse, F = invert(R[:, :-1, :-1]), self.solution.basis.to_coef
+        scale = np.abs(R[:, -1, -1:]) / self.df_residual**0.5 * self.sigma / self.covariance_scale
+        return (inverse @ R[:, :-1, -1:])[..., 0], scale * row_norms(F @ inverse) / row_norms(F)

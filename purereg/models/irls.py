@@ -84,16 +84,15 @@ def reweight(
     return Pass(members, s, weights, b + step, settled)
 
 
-def covariance_scale(e: Floats, s: float, psi: Psi, p: int) -> float:
+def covariance_scale(e: Floats, s: Floats, psi: Psi, p: int) -> Floats:
     """The c of Cov(b) = c² (XᵀX)⁻¹, with Huber's correction for small samples.
 
     In large samples c² = s² E ψ² / (E ψ')². As in MASS, X is not weighted by robustness.
+    Shapes: e (batch, n), s (batch,) -> (batch,); NaN if ψ falls more than it rises.
     """
-    n, u = len(e), np.abs(e) / s
+    n, u = e.shape[1], np.abs(e) / s[:, None]
     pull, slope = u * psi.weight(u), psi.slope(u)
-    mean = slope.sum() / n
-    if not mean > 0:
-        return np.nan
-    variance = (slope @ slope - n * mean**2) / (n - 1)
-    correction = 1 + p * variance / (n * mean**2)
-    return float(s * np.sqrt(pull @ pull / (n - p)) * correction / mean)
+    mean = slope.sum(axis=1) / n
+    variance = (np.vecdot(slope, slope) - n * mean**2) / (n - 1)
+    correction = np.where(mean > 0, 1 + p * variance / (n * mean**2), np.nan)
+    return s * np.sqrt(np.vecdot(pull, pull) / (n - p)) * correction / mean

@@ -137,8 +137,10 @@ class LinearFit(WaldFit):
         length = norm(delete_each_row(self).prediction_error)
         return length * length
 
-    def refit(self, problem: Problem) -> Floats:
-        return problem.least_squares()
+    def refit(self, problem: Problem) -> tuple[Floats, Floats]:
+        positions = problem.least_squares()
+        e = problem.residuals(positions[:, None])
+        return positions, np.sqrt(np.vecdot(e, e) / self.df_residual)
 
     def summary(self) -> Text:
         kind = "Multiple" if self.frame.design.intercept else "Uncentred"

@@ -30,7 +30,7 @@ from purereg.formula import Frame, model_frame
 from purereg.models import summary
 from purereg.models.elemental import independent_rows
 from purereg.models.exchange import polish
-from purereg.models.fast_lts import check_searchable, search, search_cells, trimming
+from purereg.models.fast_lts import STARTS, check_searchable, search, search_cells, trimming
 from purereg.models.fit import Fit, response, solve_frame, warn_of_doubts
 from purereg.models.mass_lts import is_random, mass_search, mass_subsets
 from purereg.models.resistant import (
@@ -49,8 +49,9 @@ from purereg.numerics.scaling import norm
 from purereg.printing import Text, counted, number
 from purereg.r_random import RRandom
 
-POLISHED_ROWS = 600
+POLISHED_ROWS = 3000
 CUTOFF = 2.5
+VARIANCE_WITHIN = 0.911  # of a standard normal, cut off there
 
 
 @quiet
@@ -137,24 +138,26 @@ class Searcher:
     def of(
         cls, method: str, h: int, n: int, p: int, intercept: bool, seed: int | RRandom
     ) -> "Searcher":
+        if not isinstance(seed, RRandom):
+            check_count("seed", seed, least=-(2**31) if method == "mass" else 0)
         if method == "mass":
-            rng = seed if isinstance(seed, RRandom) else RRandom(seed)
-            return cls(h, intercept, 0, mass_subsets(n, p, rng))
+            return cls(h, intercept, 0, mass_subsets(n, p, seed))
         if isinstance(seed, RRandom):
             seed = int(seed.runif(1)[0] * 2**32)
-        check_count("seed", seed, least=0)
         return cls(h, intercept, seed, None)
 
     def run(self, problem: Problem) -> list[Floats]:
         """The positions (batch, p) through which the winning candidate passed."""
-        n = problem.y.shape[1]
+        n, p = problem.Z.shape[-2:]
         if self.h == n:
             return [problem.least_squares()]
         if self.subsets is not None:
             return [mass_search(problem, self.h, self.subsets, self.intercept)]
-        field = search(problem, trimming(self.h, n), np.random.default_rng(self.seed))
+        # Small data sets have the most distinct local minima, and there more starts cost little.
+        starts = max(STARTS, min(3 * n * p, 300_000 // n))
+        field = search(problem, trimming(self.h, n), np.random.default_rng(self.seed), starts)
         if n <= POLISHED_ROWS:
-            field = polish(problem, self.h, field)
+            field = polish(problem, self.h, field.best(max(3, min(n // 8, 10, 2000 // n))))
         return [positions[:, 0] for positions in field.best(1).trail]
 
 
@@ -190,8 +193,13 @@ class TrimmedFit(Fit):
 
     @cached_property
     def is_outlier(self) -> Bools:
-        """Rows more than 2.5 standard deviations from the plane."""
-        return np.abs(self.residuals) > CUTOFF * self.scale
+        """Rows over 2.5 standard deviations from the plane, and again after a refit without them.
+
+        In a small sample the trimmed fit is rough and its scale too small, so that it alone
+        would flag many clean rows.
+        """
+        residuals, sigma = self.second_look
+        return (np.abs(self.residuals) > CUTOFF * self.scale) & (np.abs(residuals) > CUTOFF * sigma)
 
     @property
     @quiet
@@ -226,6 +234,17 @@ class TrimmedFit(Fit):
 
     # The rest is for the code that works with fits.
 
+    @cached_property
+    def second_look(self) -> tuple[Floats, float]:
+        """All rows' residuals from least squares on the inliers, and the inliers' σ."""
+        residuals, sigma = self.residuals, self.scale
+        for _ in range(0 if self.exact_fit else 3):
+            inliers = self.subset | (np.abs(residuals) <= CUTOFF * sigma)
+            part = fit_subset(self.frame, inliers)
+            residuals = part.plane.residuals(self.frame.X, response(self.frame))
+            sigma = part.residual_norm / math.sqrt((inliers.sum() - self.rank) * VARIANCE_WITHIN)
+        return residuals, sigma
+
     @property
     def error_scale(self) -> float:
         return self.scale
@@ -239,13 +258,14 @@ class TrimmedFit(Fit):
         """Whether R would take random numbers for each fit of this kind."""
         return self.searcher.subsets is not None and is_random(len(self.rows), self.rank)
 
-    def restarted(self, rng: RRandom) -> "TrimmedFit":
-        """This fit, with the starts that R would draw next for its refits."""
+    def refit_with_starts_from(self, rng: RRandom, problem: Problem) -> tuple[Floats, Floats]:
         subsets = mass_subsets(len(self.rows), self.rank, rng)
-        return replace(self, searcher=replace(self.searcher, subsets=subsets))
+        return replace(self, searcher=replace(self.searcher, subsets=subsets)).refit(problem)
 
     def refit_cells(self, *, own_X: bool) -> int:
         return super().refit_cells(own_X=own_X) + search_cells(len(self.rows), self.rank, own_X)
 
-    def refit(self, problem: Problem) -> Floats:
-        return self.searcher.run(problem)[-1] + 0 * problem.least_squares()
+    def refit(self, problem: Problem) -> tuple[Floats, Floats]:
+        positions = self.searcher.run(problem)[-1]
+        positions[np.isnan(problem.least_squares())] = np.nan  # the draw has lost a level
+        return positions, np.array(np.nan)

@@ -24,7 +24,8 @@ from purereg.r_random import RRandom
 
 def mass_search(problem: Problem, h: int, subsets: Ints, intercept: bool) -> Floats:
     """The best of the planes through the subsets: (batch, p), NaN if all are singular."""
-    batch, p = len(problem.y), subsets.shape[1]
+    (batch, n), p = problem.y.shape, subsets.shape[1]
+    problem = problem.with_y(problem.y.clip(-1e100, 1e100))  # keeps the squares finite
     positions, objective = np.empty((batch, len(subsets), p)), np.empty((batch, len(subsets)))
     for some in row_blocks(len(subsets), 1 + 2**20 // p**2):
         positions[:, some] = planes_through(problem, subsets[some])
@@ -32,8 +33,9 @@ def mass_search(problem: Problem, h: int, subsets: Ints, intercept: bool) -> Flo
         residuals = problem.residuals(positions[:, some])
         if intercept:  # the basis is triangular, so its first column is still constant
             residuals.sort(axis=-1)
-            objective[:, some], shift = tightest_window(residuals, h)
-            positions[:, some, 0] += shift / problem.Z[..., :1, 0]
+            least, shift = tightest_window(residuals.reshape(-1, n), h)
+            objective[:, some] = least.reshape(batch, -1)
+            positions[:, some, 0] += shift.reshape(batch, -1) / problem.Z[..., :1, 0]
         else:
             objective[:, some] = np.partition(residuals**2, h - 1, axis=-1)[..., :h].sum(axis=-1)
     objective[np.isnan(objective)] = np.inf
@@ -46,27 +48,31 @@ def tightest_window(sorted_values: Floats, h: int) -> tuple[Floats, Floats]:
 
     MASS slides one running sum along from the lowest value, and a huge negative outlier then
     wipes out its digits. We sum outwards from an anchor that lies inside every window of a run.
+    Shapes: (m, n) -> (m,), twice.
     """
-    n = sorted_values.shape[-1]
-    spreads, means = [], []
+    m, n = sorted_values.shape
+    least, mean, each = np.full(m, np.inf), np.full(m, np.nan), np.arange(m)
     for run in row_blocks(n - h + 1, h):
-        anchor = run.stop - 1
-        centre = sorted_values[..., anchor, None]
-        values = sorted_values[..., run.start : anchor + h] - centre
-        total, squares = window_sums(values, h), window_sums(values * values, h)
-        spreads.append(squares - total * total / h)
-        means.append(centre + total / h)
-    spread, mean = np.concatenate(spreads, axis=-1), np.concatenate(means, axis=-1)
-    best = np.fmin(spread, np.inf).argmin(axis=-1)[..., None]
-    least = np.take_along_axis(spread, best, axis=-1)[..., 0]
-    return np.abs(least), np.take_along_axis(mean, best, axis=-1)[..., 0]
+        anchor = sorted_values[:, run.stop - 1]
+        values = sorted_values[:, run.start : run.stop - 1 + h] - anchor[:, None]
+        totals = window_sums(values, h)
+        spreads = window_sums(np.square(values, out=values), h)
+        spreads -= totals * totals / h
+        best = spreads.argmin(axis=1)
+        lower = spreads[each, best] < least
+        least = np.where(lower, np.abs(spreads[each, best]), least)
+        mean = np.where(lower, anchor + totals[each, best] / h, mean)
+    return least, mean
 
 
 def window_sums(values: Floats, h: int) -> Floats:
     """The sums of all runs of h values, where there are at most h runs and so all overlap."""
-    anchor = values.shape[-1] - h
-    sums = values[..., anchor:].cumsum(axis=-1)[..., h - 1 - anchor :]
-    sums[..., :-1] += values[..., :anchor][..., ::-1].cumsum(axis=-1)[..., ::-1]
+    n = values.shape[1]
+    anchor = n - h
+    if n < len(values) and n < 200:  # the sums are linear, and cumsum is slow on short rows
+        return values @ window_sums(np.eye(n), h)
+    sums = values[:, anchor:].cumsum(axis=1)[:, h - 1 - anchor :]
+    sums[:, :-1] += values[:, :anchor][:, ::-1].cumsum(axis=1)[:, ::-1]
     return sums
 
 
@@ -74,11 +80,11 @@ def is_random(n: int, p: int) -> bool:
     return math.comb(n, p) >= 5000
 
 
-def mass_subsets(n: int, p: int, rng: RRandom) -> Ints:
+def mass_subsets(n: int, p: int, seed: int | RRandom) -> Ints:
     """The sets of p rows that MASS would try after the same `set.seed`."""
     if not is_random(n, p):
         return all_subsets(n, p)
-    count = min(500 * p, 3000)
+    rng, count = seed if isinstance(seed, RRandom) else RRandom(seed), min(500 * p, 3000)
     left = n - np.arange(p)
     places = (rng.runif(count * p).reshape(count, p) * left).astype(np.intp)
     # Each pick is a place among the rows left, and the last of those moves into its hole.

@@ -196,7 +196,9 @@ class RobustFit(WaldFit):
         if self.exact_fit:
             return 0.0 if self.df_residual else math.nan
         e = scale_rows(self.residuals, self.frame.weights)
-        return covariance_scale(e, self.scale, self.estimator.psi, self.rank)
+        return covariance_scale(
+            e[None], np.array([self.scale]), self.estimator.psi, self.rank
+        ).item()
 
     @property
     def working_basis(self) -> Basis:
@@ -208,10 +210,13 @@ class RobustFit(WaldFit):
             len(self.rows), self.rank, own_X
         )
 
-    def refit(self, problem: Problem) -> Floats:
-        positions = np.full((len(problem.y), self.rank), np.nan)
+    def refit(self, problem: Problem) -> tuple[Floats, Floats]:
+        batch = len(problem.y)
+        positions, scales = np.full((batch, self.rank), np.nan), np.full(batch, np.nan)
         usable = np.flatnonzero(~np.isnan(problem.least_squares()).any(axis=1))
-        if usable.size:
-            for result in self.estimator.run(problem.members(usable))[1]:
-                positions[usable[result.members[result.settled]]] = result.position[result.settled]
-        return positions
+        for step in self.estimator.run(problem.members(usable))[1] if usable.size else ():
+            done = usable[step.members[step.settled]]
+            positions[done], scales[done] = step.position[step.settled], step.scale[step.settled]
+        e = problem.residuals(positions[:, None])[:, 0]
+        errors = covariance_scale(e, scales, self.estimator.psi, self.rank)
+        return positions, errors[:, None] * self.scale / self.covariance_scale

@@ -53,9 +53,11 @@ def m_scale(residuals: Floats, target: float) -> Floats:
     squares = np.minimum(np.abs(residuals) / (unit[..., None] + 1e-300), 1e100) ** 2
     v = np.full(unit.shape, 0.19)  # the root for normal residuals
     going = unit > 0
+    rest, rest_squared = np.empty((2, *squares.shape))
     for _ in range(100):
-        rest = 1 - np.minimum(squares * v[..., None], 1)
-        rest_squared = rest * rest
+        np.multiply(squares, v[..., None], out=rest)
+        np.subtract(1, np.minimum(rest, 1, out=rest), out=rest)  # ρ = 1 - rest³
+        np.square(rest, out=rest_squared)
         excess = n - np.vecdot(rest_squared, rest) - target
         change = np.maximum(-excess / (3 * v * np.vecdot(rest_squared, squares)), -0.75)
         v = np.where(going, v * (1 + change), v)

@@ -54,7 +54,7 @@ class Problem:
         """The unweighted fit of each data set, (batch, p); NaN where it has lost rank."""
         shared = self.Z.ndim == 2  # then the data sets are right-hand sides of one system
         moments = (self.y @ self.Z).T[None] if shared else self.Z.mT @ self.y[..., None]
-        b, free = solve_gram(np.reshape(self.Z.mT @ self.Z, (-1, *self.Z.shape[-1:] * 2)), moments)
+        b, free = solve_gram((self.Z.mT @ self.Z)[None if shared else ...], moments)
         if free is not None:
             b[free.any(axis=-1)] = np.nan
         return b[0].T if shared else b[..., 0]
@@ -102,7 +102,7 @@ def times(A: Floats, B: Floats) -> Floats:
     """A @ B. If the batch shares B, as one large product: numpy would do many small ones."""
     if B.ndim > 2 or len(A) == 1:
         return A @ B
-    return (A.reshape(-1, A.shape[-1]) @ B).reshape(*A.shape[:-1], B.shape[-1])
+    return (A.reshape(len(A) * A.shape[1], A.shape[2]) @ B).reshape(*A.shape[:-1], B.shape[-1])
 
 
 def solve_gram(G: Floats, right: Floats) -> tuple[Floats, Floats | None]:

@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import purereg as pr
+from purereg.models.resampling import resampler
 
 from golden_files import ITERATED
 from support import FITTERS, doubts_allowed, random_data, take
@@ -50,6 +51,30 @@ def test_gls_draws_resample_weighted_innovations_and_estimate_phi_again():
         assert_allclose(
             sample, FITTERS["gls"]("y ~ X", data | {"y": y}, weights="w").coef, atol=1e-7
         )
+
+
+def test_intervals_are_studentized_so_that_normal_errors_give_students():
+    rng = np.random.default_rng(0)
+    fit = pr.lm("y ~ X", {"X": rng.normal(size=(40, 25)), "y": rng.normal(size=40)})
+    widths = np.diff(pr.bootstrap(fit, draws=20000).interval()) / np.diff(fit.confint())
+    assert_allclose(widths, 1, atol=0.03)  # plain percentiles would give 0.54
+
+
+@pytest.mark.parametrize("name", ["lm", "gls", "huber", "MM"])
+def test_each_draw_has_the_standard_errors_of_a_real_refit(name):
+    data = random_data(5, n=30)
+    fit = FITTERS[name]("y ~ X", data, weights="w")
+    errors = resampler(fit, "residual", 0)(1).y[0] * fit.error_scale / np.sqrt(data["w"])
+    refit = FITTERS[name]("y ~ X", data | {"y": fit.fitted + errors}, weights="w")
+    ratios = pr.bootstrap(fit, draws=1).error_ratios[0]
+    assert_allclose(ratios, refit.std_error / fit.std_error, rtol=1e-5)
+
+
+def test_lts_draws_have_no_false_spike_at_zero():
+    fit = pr.lts("y ~ X", random_data(6, n=60, p=6))
+    edge = np.abs(fit.normalized_residuals[fit.subset]).max()
+    drawn = resampler(fit, "residual", 0)(200).y
+    assert np.mean(np.abs(drawn) <= edge) < 0.45 < fit.h / 60  # the share that raw residuals have
 
 
 def test_residual_draws_respect_weights():

@@ -96,6 +96,13 @@ def test_unusual_designs_fit(fitter, formula):
     assert fit.summary().isascii()
 
 
+@pytest.mark.parametrize("name", ["lm", "gls", "huber"])
+def test_a_model_may_have_no_coefficients(name):
+    fit = FITTERS[name]("y ~ 0", data := random_data(3))
+    assert_allclose(fit.residuals, data["y"])
+    assert "No coefficients" in fit.summary()
+
+
 @every_fitter
 def test_a_missing_value_drops_its_row_and_says_so(fitter):
     data = random_data(4)

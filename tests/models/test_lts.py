@@ -132,6 +132,11 @@ def test_the_scale_of_a_location_estimates_the_sd(sd):
     assert fit.is_outlier.mean() < 0.03
 
 
+def test_few_clean_rows_are_flagged_in_small_samples():
+    samples = np.random.default_rng(0).normal(size=(40, 2, 30))
+    assert np.mean([pr.lts("y ~ x", {"x": x, "y": y}).is_outlier for x, y in samples]) < 0.06
+
+
 def test_the_giants_are_flagged_among_the_stars():
     fit = pr.lts("log.light ~ log.Te", dataset("starsCYG"))
     assert {"11", "20", "30", "34"} <= set(fit.labels[fit.is_outlier])
