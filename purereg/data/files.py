@@ -39,7 +39,7 @@ _PADDING = r" +(?=[,;|\t\n]|$)"  # the csv module allows it before a quoted cell
 
 @quiet
 def read_csv(
-    path: str | os.PathLike[str] | IO[str],
+    path: str | os.PathLike[str] | IO[str] | IO[bytes],
     *,
     encoding: str = "utf-8-sig",
     labels: str | None = None,
@@ -49,7 +49,7 @@ def read_csv(
     missing: str | Iterable[str] = MISSING,
     skip: int | None = None,
 ) -> Table:
-    """Read a CSV file, given by its path or open as text, into a Table.
+    """Read a CSV file, given by its path or already open, into a Table.
 
     Columns become numbers, logicals, dates or text. Lines above the header become the table's
     `title`; notes and totals below it are left out with a warning. A column with a stray or
@@ -121,7 +121,9 @@ def _read_text(path: Any, encoding: str) -> str:
                 text = file.read()
         else:
             text = path.read() if hasattr(path, "read") else None
-            if isinstance(text, str):
+            if isinstance(text, bytes):
+                text = text.decode(encoding)
+            elif isinstance(text, str):
                 text.encode()  # standard input may let undecodable bytes through, as surrogates
     except UnicodeError:
         used = (getattr(path, "encoding", None) or encoding).removesuffix("-sig")
@@ -132,9 +134,7 @@ def _read_text(path: Any, encoding: str) -> str:
         reason = getattr(error, "strerror", None) or error
         raise PureregError(f"cannot read {path}: {reason}") from None
     if not isinstance(text, str):
-        raise PureregError(
-            f"read_csv needs a path or a file open as text, not {type(path).__name__}"
-        )
+        raise PureregError(f"read_csv needs a path or an open file, not {type(path).__name__}")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:

@@ -142,8 +142,8 @@ def test_paths_and_encodings(tmp_path):
         assert pr.read_csv(str(path), encoding=encoding)["g"].tolist() == ["Río"]
     with pytest.raises(pr.PureregError, match="no encoding 'utf-9'"):
         pr.read_csv(path, encoding="utf-9")
-    with pytest.raises(pr.PureregError, match="open as text"):
-        pr.read_csv(io.BytesIO(b"x\n1\n"))
+    with pytest.raises(pr.PureregError, match="a path or an open file"):
+        pr.read_csv(["x", "1"])
 
 
 def test_missing_values():
