@@ -58,7 +58,7 @@ def boxcox(fit: Any, *, ax: Any = None) -> Axes:
 def bootstrap(
     result: Bootstrap, name: Any = None, *, level: float = 0.95, ax: Any = None
 ) -> Figure:
-    """A histogram of each coefficient's draws, with the estimate and the percentile interval.
+    """A histogram of each coefficient's draws, with the estimate and its interval.
 
     result   what `purereg.bootstrap` returned
     name     a coefficient's name, or a list of them; by default all
@@ -66,7 +66,7 @@ def bootstrap(
     """
     if not isinstance(result, Bootstrap):
         raise PureregError("plots.bootstrap needs the result of purereg.bootstrap(fit)")
-    intervals, draws = result.interval(level), result.successes
+    intervals, draws = result.interval(level), result.samples[result.succeeded]
     if not len(draws):
         raise PureregError("every bootstrap draw failed, so there is nothing to plot")
     known = [name for name, b in zip(result.names, result.estimate, strict=True) if not np.isnan(b)]
