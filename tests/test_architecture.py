@@ -69,7 +69,7 @@ def test_the_check_notices_a_breach(source):
 
 
 def test_importing_loads_no_optional_library():
-    code = "import sys, purereg; print(*{name.split('.')[0] for name in sys.modules})"
+    code = "import sys; from purereg import *; print(*{m.split('.')[0] for m in sys.modules})"
     output = subprocess.check_output([sys.executable, "-c", code], cwd=PACKAGE.parent, text=True)
     assert not {"matplotlib", "pandas", "polars", "pyarrow", "scipy"} & set(output.split())
 
