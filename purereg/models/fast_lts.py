@@ -31,7 +31,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from purereg.arrays import Floats
+from purereg.arrays import Bools, Floats, Ints
 from purereg.errors import PureregError
 from purereg.models.elemental import all_subsets, planes_through
 from purereg.numerics.qr import row_blocks
@@ -151,21 +151,17 @@ def advance(problem: Problem, criterion: Criterion, field: "Field", steps: int) 
 
 def converge(problem: Problem, criterion: Criterion, field: "Field") -> "Field":
     """Step until no objective falls any further."""
-    trail, objective = list(field.trail), field.objective.copy()
-    members, proposal = np.arange(len(objective)), concentrate(problem, criterion, trail[-1])[1]
+    members = np.arange(len(field.objective))
+    proposal = concentrate(problem, criterion, field.position)[1]
     for _ in range(MAX_STEPS):
-        reached, following = concentrate(problem, criterion, proposal)
-        better = reached < objective[members] * (1 - 1e-10)
-        going = better.any(axis=1)
+        objective, following = concentrate(problem, criterion, proposal)
+        field, better = field.offered(members, proposal, objective)
+        going = better.any(axis=1)  # a data set with no better candidate is finished
         if not going.any():
             break
-        trail.append(trail[-1].copy())
-        trail[-1][members] = np.where(better[..., None], proposal, trail[-2][members])
-        objective[members] = np.where(better, reached, objective[members])
-        proposal = np.where(better[..., None], following, proposal)
-        if not going.all():
-            problem, members, proposal = problem.members(going), members[going], proposal[going]
-    return Field(trail, objective)
+        proposal = np.where(better[..., None], following, proposal)[going]
+        problem, members = problem.members(going), members[going]
+    return field
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,6 +178,14 @@ class Field:
     @property
     def position(self) -> Floats:
         return self.trail[-1]
+
+    def offered(self, members: Ints, positions: Floats, objective: Floats) -> tuple["Field", Bools]:
+        """The field after some data sets' candidates take any better position, and which did."""
+        better = objective < self.objective[members] * (1 - 1e-10)
+        moved, lowered = self.position.copy(), self.objective.copy()
+        moved[members] = np.where(better[..., None], positions, moved[members])
+        lowered[members] = np.where(better, objective, lowered[members])
+        return Field([*self.trail, moved], lowered), better
 
     def best(self, count: int) -> "Field":
         """The lowest candidates. Many starts arrive at the same fit, which counts only once."""

@@ -80,14 +80,12 @@ def lts(
     if np.isnan(trail[-1]).any():
         raise PureregError("every set of rows that method='mass' tried is singular; use 'fast'")
     subset, part = settle(frame, posed, trail[-1], searcher.h)
-    plane = (
-        part.plane if method == "fast" or part.exact or searcher.h == n else posed.plane(trail[-1])
-    )
-    residuals = (
-        exact_residuals(frame, plane, subset)
-        if part.exact
-        else plane.residuals(frame.X, response(frame))
-    )
+    refitted = method == "fast" or part.exact or searcher.h == n  # MASS keeps its start
+    plane = part.plane if refitted else posed.plane(trail[-1])
+    if part.exact:
+        residuals = exact_residuals(frame, plane, subset)
+    else:
+        residuals = plane.residuals(frame.X, response(frame))
 
     moved = np.append(True, np.diff(trail, axis=0).any(axis=1))
     fit = TrimmedFit(

@@ -24,7 +24,7 @@ import numpy as np
 from purereg.arrays import Floats
 from purereg.data import Table
 from purereg.errors import PureregError, check_choice, check_probability, quiet
-from purereg.formula import model_frame
+from purereg.formula import Frame, model_frame
 from purereg.models import summary
 from purereg.models.fast_lts import check_searchable, search_cells
 from purereg.models.fit import WaldFit, solve_frame, warn_of_doubts
@@ -39,7 +39,8 @@ from purereg.models.resistant import (
     resistant_basis,
 )
 from purereg.models.s_estimate import s_estimate
-from purereg.numerics.geometry import Basis
+from purereg.numerics.geometry import Basis, Plane
+from purereg.numerics.least_squares import Solution
 from purereg.numerics.reweighting import Problem
 from purereg.numerics.scaling import scale_rows
 from purereg.printing import Text, counted
@@ -74,9 +75,8 @@ def rlm(
 
     frame = model_frame(formula, data, weights=weights)
     solution = solve_frame(frame)
-    n, p = len(frame.rows), len(solution.kept)
     if method == "MM":
-        check_searchable(p, "method='MM'")
+        check_searchable(len(solution.kept), "method='MM'")
     posed = pose(frame, resistant_basis(frame, solution) if method == "MM" else solution.basis)
 
     start, passes = estimator.run(posed.problem)
@@ -88,35 +88,47 @@ def rlm(
     e = posed.problem.residuals(last.position[:, None])[0, 0] * posed.unit
     residuals = e if frame.weights is None else e / np.sqrt(frame.weights)
 
-    # When most rows lie on a plane, the scale only creeps towards zero. Ask the core instead.
-    exact = solution.exact
-    if exact:
-        plane, residuals = solution.plane, np.zeros(n)
-    elif scale < 1e-3 * posed.unit:
-        majority = closest(e, max(n // 2, (n + p) // 2 * (method == "MM")) + 1)
-        part = fit_subset(frame, majority)
-        if exact := part.exact and scale < 1e-3 * np.abs(e).max():
-            plane = part.plane if len(part.kept) == p else plane
-            residuals = exact_residuals(frame, plane, majority)
-    if exact:
+    suspect = solution.exact or scale < 1e-3 * posed.unit
+    exact = exact_majority(frame, solution, plane, e, scale) if suspect else None
+    if exact is not None:
+        plane, residuals = exact
         scale, robust_weights = 0.0, (residuals == 0).astype(float)
 
-    coef = posed.coef(np.array(positions))
     fit = RobustFit(
         frame,
         solution,
         plane,
         residuals,
-        exact,
+        exact_fit=exact is not None,
         estimator=estimator,
         basis=posed.basis,
         scale=scale,
         robust_weights=robust_weights,
-        converged=exact or bool(last.settled[0]),
-        path=(coef, np.array([*scales, scale])),
+        converged=exact is not None or bool(last.settled[0]),
+        path=(posed.coef(np.array(positions)), np.array([*scales, scale])),
     )
     warn_of_doubts(fit)
     return fit
+
+
+def exact_majority(
+    frame: Frame, solution: Solution, plane: Plane, e: Floats, scale: float
+) -> tuple[Plane, Floats] | None:
+    """The plane and the residuals, if the iteration was heading for an exact fit to most rows.
+
+    Its scale then only creeps towards zero, and R stops on the way with standard errors that
+    mean nothing. We ask least squares whether the closest rows fit exactly.
+    """
+    if solution.exact:
+        return solution.plane, np.zeros(len(e))
+    majority = closest(e, len(e) // 2 + 1)
+    part = fit_subset(frame, majority)
+    if not part.exact:
+        return None
+    plane = part.plane if len(part.kept) == len(solution.kept) else plane
+    residuals = exact_residuals(frame, plane, majority)
+    collapsed = scale < 1e-3 * np.abs(e[residuals != 0]).min(initial=np.inf)
+    return (plane, residuals) if collapsed else None
 
 
 @dataclass(frozen=True)
@@ -129,9 +141,10 @@ class Estimator:
 
     def run(self, problem: Problem) -> tuple[Floats, Iterator[Pass]]:
         """The starting positions, and the passes from there."""
-        start, scale = (
-            s_estimate(problem) if self.method == "MM" else (problem.least_squares(), None)
-        )
+        if self.method == "MM":
+            start, scale = s_estimate(problem)
+        else:
+            start, scale = problem.least_squares(), None
         return start, irls(problem, self.psi, start=start, tol=self.tol, scale=scale)
 
 
@@ -213,9 +226,9 @@ class RobustFit(WaldFit):
     def refit(self, problem: Problem) -> tuple[Floats, Floats]:
         batch = len(problem.y)
         positions, scales = np.full((batch, self.rank), np.nan), np.full(batch, np.nan)
-        usable = np.flatnonzero(~np.isnan(problem.least_squares()).any(axis=1))
-        for step in self.estimator.run(problem.members(usable))[1] if usable.size else ():
-            done = usable[step.members[step.settled]]
+        usable = np.isnan(problem.least_squares()).sum(axis=1) == 0  # no level was lost
+        for step in self.estimator.run(problem.members(usable))[1] if usable.any() else ():
+            done = np.flatnonzero(usable)[step.members[step.settled]]
             positions[done], scales[done] = step.position[step.settled], step.scale[step.settled]
         e = problem.residuals(positions[:, None])[:, 0]
         errors = covariance_scale(e, scales, self.estimator.psi, self.rank)

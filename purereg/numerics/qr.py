@@ -25,7 +25,8 @@ import numpy as np
 
 from purereg.arrays import Floats
 
-BLOCK_ROWS = 32768  # a block of this many rows stays in the processor's cache
+# A block stays in the processor's cache, and is too short for BLAS to wake its threads for it.
+BLOCK_ROWS = 10_000
 PANEL_COLUMNS = 16
 
 

@@ -68,7 +68,7 @@ class Problem:
             products, place = self.pair_products
             return times(weights, products).T[place].T
         Z = self.Z[..., None, :, :]
-        blocks = row_blocks(n, 8192)
+        blocks = row_blocks(n)
         grams = [(Z.mT[..., rows] * weights[..., None, rows]) @ Z[..., rows, :] for rows in blocks]
         return sum(grams[1:], grams[0])
 
@@ -82,7 +82,9 @@ class Problem:
         return products.mT, high * (high + 1) // 2 + low
 
     def members(self, chosen: Any) -> "Problem":
-        """Some data sets of the batch."""
+        """The data sets of the batch that a mask chooses."""
+        if chosen.all():
+            return self
         if self.Z.ndim == 3:
             return Problem(self.Z[chosen], self.y[chosen])
         return self.with_y(self.y[chosen])

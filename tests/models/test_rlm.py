@@ -77,6 +77,12 @@ def test_a_majority_on_a_line_gives_that_line(toy, method, level, slope):
     assert np.isnan(fit.p_value).all()
 
 
+def test_ties_on_a_steep_line_are_no_exact_fit_while_the_scale_stays_positive(toy):
+    y = 1e6 * np.array(toy["x"]) + [0, 0, 0, 0, 0, 0, 1, 1, -1, 1e7]
+    fit = pr.rlm("y ~ x", toy | {"y": y})
+    assert (fit.exact_fit, fit.scale > 0.1) == (False, True)
+
+
 @pytest.mark.parametrize("method", ["M", "MM"])
 @pytest.mark.parametrize("formula", ["I(0.3 * x) ~ x", "I(5 + 0 * x) ~ x", "y ~ factor(x)"])
 def test_exact_fits_are_flagged(toy, formula, method):
