@@ -114,7 +114,7 @@ def _assemble(fields: dict[str, NDArray[Any]], order: str) -> NDArray[np.datetim
     m = np.where(unnamed & (order == "ymd") & (fields["c"] < 0), 0, m)
     d = np.where(d < 0, 1, d)
     month = ((y - 1970) * 12 + m - 1).astype("M8[M]")
-    day = month.astype("M8[D]") + (d - 1)
+    day = month.astype("M8[D]") + (d - 1).astype("m8[D]")
     hour, minute, second = fields["hour"], fields["minute"], fields["second"]
     valid = (m >= 1) & (m <= 12) & (day.astype("M8[M]") == month)
     valid &= (hour <= 24) & (minute < 60) & (second <= 60)

@@ -215,7 +215,7 @@ def test_one_column_settles_the_mark_of_another():
     ],
 )
 def test_dates(cells, options, expected):
-    assert_array_equal(column(cells, **options), np.array(expected, dtype="M8"))
+    assert_array_equal(column(cells, **options), np.array(expected, dtype="M8[us]"))
 
 
 @pytest.mark.parametrize(

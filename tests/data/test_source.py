@@ -109,7 +109,7 @@ def test_declared_order_is_kept(values, ordered):
     ],
 )
 def test_dates(values, expected):
-    assert_array_equal(to_column(values, "t"), np.array([expected, "NaT"], dtype="M8"))
+    assert_array_equal(to_column(values, "t"), np.array([expected, "NaT"], dtype="M8[us]"))
 
 
 @pytest.mark.parametrize(

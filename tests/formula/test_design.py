@@ -11,7 +11,7 @@ from purereg.formula import model_frame
 
 @pytest.fixture
 def data(toy):
-    day = np.datetime64("1970-01-01") + np.arange(10)
+    day = np.datetime64("1970-01-01") + np.arange(10).astype("m8[D]")
     more = {"f": list("abcabcabca"), "l": [True, False] * 5, "X": np.c_[toy["x"], toy["z"]]}
     return toy | more | {"day": day, "time": day.astype("M8[ms]"), "T": toy["z"]}
 

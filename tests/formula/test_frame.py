@@ -44,7 +44,7 @@ def test_matrix_columns_are_numbered():
 def test_rows_go_for_a_gap_anywhere_and_for_zero_weight(toy):
     toy["y"][0] = toy["x"][1] = toy["z"][2] = None
     weights = [0, 1, 1, np.nan, 0, 1, 1, 2, 3, 4]
-    time = np.datetime64("2020-01-01") + np.arange(10)
+    time = np.datetime64("2020-01-01") + np.arange(10).astype("m8[D]")
     time[5] = "NaT"
     group = Factor(np.array([0] * 6 + [-1, 0, 1, 1]), ("a", "b"))
     extras = {"time": time, "group": group, "flag": Logical(np.ones(10))}

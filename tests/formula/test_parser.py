@@ -22,7 +22,7 @@ DATA = {
     "f": ["a", "b", "c", "a", "b", "c"],
     "l": [True, False, False, True, True, False],
     "X": np.arange(12.0).reshape(6, 2) ** 2,
-    "d": np.datetime64("2020-01-01") + np.arange(6),
+    "d": np.datetime64("2020-01-01") + np.arange(6).astype("m8[D]"),
 }
 
 
