@@ -42,12 +42,15 @@ class Source:
                 f"column `{name}` {values.problem}, or write factor({name}) if these are groups"
             )
         # Only text can be refused by row, and a copy of the labels is not free.
-        is_text = not isinstance(values, Factor) and values.dtype.kind in "OUT"
-        return interpret(values, name, self.labels if is_text else RowLabels())
+        return interpret(values, name, self.labels if _is_text(values) else RowLabels())
 
     def factor(self, name: str) -> Factor:
         """A column as groups, whatever its cells look like."""
         return as_factor(self._stored(name), name)
+
+    def is_text(self, name: str) -> bool:
+        """Whether there is such a column, and it holds text with no declared levels."""
+        return name in self.names and _is_text(values := self._stored(name)) and values.ndim == 1
 
     @property
     def n_rows(self) -> int:
@@ -79,6 +82,10 @@ class Source:
                 f"column `{name}` has {len(values)} rows, but `{first}` has {length}"
             )
         return values
+
+
+def _is_text(values: Any) -> bool:
+    return isinstance(values, np.ndarray) and values.dtype.kind in "OUT"
 
 
 def _keys(data: Any) -> list[Any]:

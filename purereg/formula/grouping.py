@@ -64,12 +64,31 @@ def relevel(call: Call) -> Factor:
 
 
 def as_numeric(call: Call) -> Floats:
-    """Numbers as they are, and a factor's levels as 1, 2, ..."""
-    value = call.value(arg := call.named["x"])
+    """Numbers as they are, text such as "10" as what it spells, and other levels as 1, 2, ..."""
+    arg, scope = call.named["x"], call.scope
+
+    def is_numerals() -> bool:
+        is_text = arg.kind == "name" and scope.source.is_text(arg.value)
+        return is_text and _spelled(scope.lookup_factor(arg)) is not None
+
+    if call.remember("numerals", is_numerals):
+        numbers = _spelled(scope.lookup_factor(arg))
+        if numbers is None:
+            raise arg.error(f"{arg.text} held only numbers in the fit, but has other text here")
+        return numbers
+    value = call.value(arg)
     if not isinstance(value, Factor):
         return to_numbers(value, arg)
-    codes = call.scope.with_fitted_levels(value, arg, call.node).codes
+    codes = scope.with_fitted_levels(value, arg, call.node).codes
     return np.where(codes < 0, np.nan, codes + 1.0)
+
+
+def _spelled(f: Factor) -> Floats | None:
+    """The number that each row's level spells, if all of the levels are numbers."""
+    try:
+        return np.array([*map(float, f.levels), np.nan])[f.codes]
+    except ValueError:
+        return None
 
 
 def _groups(call: Call) -> Factor:

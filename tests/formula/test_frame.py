@@ -165,3 +165,19 @@ def test_a_term_order_that_costs_r_a_main_effect_costs_us_nothing():
     data = {"y": np.zeros(30), "x": rng.normal(size=30), "f": [*"abc"] * 10, "g": [*"uv"] * 15}
     first, second = (model_frame(f"y ~ {rhs}", data).X for rhs in ("g:x + g:f", "g:f + g:x"))
     assert [np.linalg.matrix_rank(X) for X in (first, second, np.c_[first, second])] == [8, 8, 8]
+
+
+@pytest.mark.parametrize("first", ["10", "10.5"])
+def test_as_numeric_reads_numbers_that_were_kept_as_text(first):
+    frame = model_frame("y ~ 0 + as.numeric(s)", {"y": [1, 2, 3, 4], "s": [first, "2", None, "30"]})
+    assert frame.X[:, 0].tolist() == [float(first), 2, 30]
+    for new in (["7"], [7]):
+        assert frame.design.matrix({"s": new})[0].tolist() == [[7]]
+    with pytest.raises(PureregError, match="other text"):
+        frame.design.matrix({"s": ["seven"]})
+
+
+def test_as_numeric_gives_a_declared_factor_its_codes_as_r_does():
+    data = {"y": [1, 2], "s": ["30", "10"], "f": Factor(np.array([0, 1]), ("30", "10"))}
+    X = model_frame("y ~ 0 + as.numeric(f) + as.numeric(factor(s))", data).X
+    assert X.T.tolist() == [[1, 2], [2, 1]]
