@@ -42,6 +42,22 @@ def library(container: Any) -> str:
     return next((package for package in packages if package in _LIBRARIES), "")
 
 
+def check_row_order(values: Any, name: str, other: Any) -> None:
+    """Refuse a pandas column that has the rows of `other` in another order.
+
+    pandas would match them by label and R by position, so either guess may be wrong.
+    """
+    if library(values) == library(other) == "pandas":
+        ours, theirs = getattr(values, "index", None), getattr(other, "index", None)
+        if ours is None or theirs is None or len(ours) != len(theirs) or ours.equals(theirs):
+            return
+        if set(ours) == set(theirs):
+            raise PureregError(
+                f"the index of `{name}` has the data's rows in another order; use .reindex() to "
+                "match them by label, or .to_numpy() to match them by position"
+            )
+
+
 def _from_python(values: Any) -> NDArray[Any] | Factor:
     if isinstance(values, Factor):
         return values

@@ -16,7 +16,7 @@ import numpy as np
 
 from purereg.data.cells import Unread
 from purereg.data.columns import Column, interpret
-from purereg.data.containers import library, unwrap
+from purereg.data.containers import check_row_order, library, unwrap
 from purereg.data.factors import Factor, as_factor
 from purereg.data.labels import RowLabels
 from purereg.data.spelling import suggest
@@ -32,6 +32,7 @@ class Source:
         self._columns = data._columns if isinstance(data, Table) else data
         self._keys = _keys(self._columns)
         self._first: tuple[str, int] | None = None  # the first column used, and its length
+        self._indexed = data if library(data) == "pandas" else None  # what orders the rows
         self.names: tuple[str, ...] = tuple(map(str, self._keys))
 
     def column(self, name: str) -> Column:
@@ -51,6 +52,12 @@ class Source:
     def is_text(self, name: str) -> bool:
         """Whether there is such a column, and it holds text with no declared levels."""
         return name in self.names and _is_text(values := self._stored(name)) and values.ndim == 1
+
+    def check_order(self, values: Any, name: str) -> None:
+        """Refuse a pandas column whose rows are not in the order of those met before."""
+        if self._indexed is None and library(values) == "pandas":
+            self._indexed = values
+        check_row_order(values, name, self._indexed)
 
     @property
     def n_rows(self) -> int:
@@ -75,6 +82,8 @@ class Source:
             raise PureregError(f"more than one column is named `{name}`; rename one of them")
         values = self._columns[self._keys[self.names.index(name)]]
         if not isinstance(self._data, Table):
+            if isinstance(self._data, Mapping):
+                self.check_order(values, name)
             values = unwrap(values, name)
         self._first = first, length = self._first or (name, len(values))
         if len(values) != length:

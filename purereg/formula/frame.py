@@ -195,6 +195,7 @@ def _read_weights(weights: Any, scope: Scope) -> Floats:
         if w.ndim:
             warn_if_undefined(w, node, scope)
     else:
+        scope.source.check_order(weights, "weights")
         single = isinstance(weights, int | float | np.number)
         column = to_column([weights] if single else weights, "weights")
         if describe(column) not in ("numeric", "logical"):

@@ -244,3 +244,15 @@ source = Source(frame)
 assert all(source.factor(name).codes.tolist() == [0, -1] for name in source.names)
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_pandas_columns_in_different_orders_are_not_paired_by_position():
+    frame = pd.DataFrame({"y": [1.0, 3, 2, 5], "x": [4.0, 1, 2, 3], "w": [1.0, 2, 3, 4]})
+    shuffled = frame.sort_values("x")
+    with pytest.raises(pr.PureregError, match="`weights` has the data's rows in another order"):
+        pr.lm("y ~ x", shuffled, weights=frame["w"])
+    with pytest.raises(pr.PureregError, match="`x` has the data's rows in another order"):
+        pr.lm("y ~ x", {"y": frame["y"], "x": shuffled["x"]})
+    right = pr.lm("y ~ x", frame, weights="w").coef
+    for weights in (shuffled["w"], shuffled["w"].set_axis(list("abcd"))):
+        assert pr.lm("y ~ x", shuffled, weights=weights).coef == pytest.approx(right)
