@@ -302,3 +302,13 @@ def test_variance_weights_recover_the_true_ones():
     assert np.log((weights * data["x"] ** 2)[fit.rows]).std() < 0.15
     with pytest.raises(pr.PureregError, match="by must be one of 'x', 'z'"):
         pr.variance_weights(fit, by="w")
+
+
+def test_gls_does_not_blame_a_row_of_leverage_one_for_its_neighbour():
+    rng = np.random.default_rng(1)
+    x, _, e = rng.uniform(1, 10, 40), rng.normal(size=40), rng.normal(size=40)
+    data = {"y": 20 + 3 * x + 0.3 * x**2 * e, "x": x, "own": np.arange(40) == 2}
+    fit = pr.gls("y ~ x + own", data, correlation=pr.AR1())
+    assert np.flatnonzero(pr.outlier_weights(fit) == 0).tolist() == [3, 29]
+    for finding in pr.diagnose(fit).findings:
+        assert eval(finding.remedy, {"pr": pr, "data": data, "fit": fit}).rank == 3

@@ -72,7 +72,12 @@ class Unusual:
         if deletion and isinstance(fit, GlsFit) and fit.correlation:
             # A bad observation spoils the next whitened row too, and smears both neighbours' t.
             order = fit.time_order
-            size = np.pad((np.abs(deletion.studentized) * aside)[order], 1)
+            # A row with a coefficient of its own cannot miss: it took the blame for the next one.
+            for k in np.flatnonzero(((deletion.leverage > 1 - 1e-9) & aside)[order[:-1]]):
+                row, following = order[k : k + 2]
+                t[following] = t[following] or -t[row]
+                t[row], aside[row], aside[following] = 0, False, True
+            size = np.pad(np.nan_to_num(np.abs(deletion.studentized) * aside)[order], 1)
             t[order[size[1:-1] < np.maximum(size[:-2], size[2:])]] = 0
             aside[order[1:][t[order[:-1]] != 0]] = True
         return cls(fit, deletion, t, masked & (t != 0), aside, resists or can_search(n, p))
