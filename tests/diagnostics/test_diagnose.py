@@ -312,3 +312,10 @@ def test_gls_does_not_blame_a_row_of_leverage_one_for_its_neighbour():
     assert np.flatnonzero(pr.outlier_weights(fit) == 0).tolist() == [3, 29]
     for finding in pr.diagnose(fit).findings:
         assert eval(finding.remedy, {"pr": pr, "data": data, "fit": fit}).rank == 3
+
+
+def test_the_remedy_runs_for_a_model_with_no_coefficients():
+    y = np.random.default_rng(0).uniform(-1, 1, 300) ** 3
+    fit = pr.lm("y ~ 0", {"y": np.abs(y) - 0.25})
+    (finding,) = (f for f in pr.diagnose(fit).findings if f.kind == "normality")
+    assert len(eval(finding.remedy, {"pr": pr, "fit": fit}).sample) == 300

@@ -85,6 +85,8 @@ class Advisor:
             if unusual.t.any():
                 refit = self.call.with_weights("pr.outlier_weights(fit)")
                 return "check those rows, and compare a fit without them", str(refit)
+            if not fit.rank:  # the bootstrap has nothing to draw
+                return "look at the shape of the errors", "pr.qq_normal(fit)"
             return "take intervals that do not assume normal errors", "pr.bootstrap(fit)"
         remote = unusual.masked.any() or "influence" in self.found
         if remote and (can_search(len(fit.rows), fit.rank) or 0 < fit.rank < 5):
