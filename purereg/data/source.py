@@ -55,7 +55,7 @@ class Source:
 
     def check_order(self, values: Any, name: str) -> None:
         """Refuse a pandas column whose rows are not in the order of those met before."""
-        if self._indexed is None and library(values) == "pandas":
+        if self._indexed is None and library(values) == "pandas" and hasattr(values, "index"):
             self._indexed = values
         check_row_order(values, name, self._indexed)
 

@@ -253,6 +253,8 @@ def test_pandas_columns_in_different_orders_are_not_paired_by_position():
         pr.lm("y ~ x", shuffled, weights=frame["w"])
     with pytest.raises(pr.PureregError, match="`x` has the data's rows in another order"):
         pr.lm("y ~ x", {"y": frame["y"], "x": shuffled["x"]})
+    with pytest.raises(pr.PureregError, match="another order"):
+        pr.lm("y ~ w + x", {"y": frame["y"].array, "w": frame["w"], "x": shuffled["x"]})
     right = pr.lm("y ~ x", frame, weights="w").coef
     for weights in (shuffled["w"], shuffled["w"].set_axis(list("abcd"))):
         assert pr.lm("y ~ x", shuffled, weights=weights).coef == pytest.approx(right)
