@@ -20,7 +20,7 @@ from purereg.data.containers import unwrap
 from purereg.data.factors import Factor, as_factor, distinct_cells, is_missing, spell, spell_cell
 from purereg.data.labels import RowLabels
 from purereg.data.numerals import find_stray, is_number
-from purereg.data.spelling import suggest
+from purereg.data.spelling import if_groups, suggest, ticked
 from purereg.errors import PureregError
 
 
@@ -48,7 +48,8 @@ def interpret(values: NDArray[Any] | Factor, name: str, labels: RowLabels) -> Co
         return values
     kind = values.dtype.kind
     if values.ndim > 2 or (values.ndim == 2 and not values.shape[1]):
-        raise PureregError(f"column `{name}` has shape {values.shape}; give a vector or a matrix")
+        shape = f"has shape {values.shape}"
+        raise PureregError(f"column {ticked(name)} {shape}; give a vector or a matrix")
     if kind in "iuf" or (kind == "b" and values.ndim == 2):
         return values.astype(float, copy=False)
     if values.ndim == 2:
@@ -60,7 +61,9 @@ def interpret(values: NDArray[Any] | Factor, name: str, labels: RowLabels) -> Co
     if kind in "OUT":
         return _from_cells(values, name, labels)
     advice = "; divide durations by a unit, such as np.timedelta64(1, 'D')" * (kind == "m")
-    raise PureregError(f"column `{name}` has type {values.dtype}, which no model can use{advice}")
+    raise PureregError(
+        f"column {ticked(name)} has type {values.dtype}, which no model can use{advice}"
+    )
 
 
 def _matrix(values: NDArray[Any], name: str, labels: RowLabels) -> Floats:
@@ -68,7 +71,7 @@ def _matrix(values: NDArray[Any], name: str, labels: RowLabels) -> Floats:
     columns = [interpret(unwrap(column, name), name, labels) for column in values.T]
     floats = [column.values if isinstance(column, Logical) else column for column in columns]
     if not all(isinstance(column, np.ndarray) and column.dtype == float for column in floats):
-        raise PureregError(f"the matrix `{name}` must hold only numbers")
+        raise PureregError(f"the matrix {ticked(name)} must hold only numbers")
     return np.array(floats, dtype=float).T
 
 
@@ -92,9 +95,9 @@ def _from_cells(values: NDArray[Any], name: str, labels: RowLabels) -> Column:
                 stray = next((j for j, i in enumerate(known) if isinstance(cells[i], str)), stray)
             row = int(np.argmax(codes == known[stray]))
             raise PureregError(
-                f"column `{name}` holds numbers, but {labels.describe(row)} has the text "
-                f"{str(cells[known[stray]])!r}; make it a number or a missing value, or write "
-                f"factor({name}) if these are groups"
+                f"column {ticked(name)} holds numbers, but {labels.describe(row)} has the text "
+                f"{str(cells[known[stray]])!r}; make it a number or a missing value, "
+                f"{if_groups(name)}"
             )
     return as_factor(np.fromiter(cells, dtype=object)).take(codes)
 
@@ -115,10 +118,12 @@ def factor(values: Any, *, levels: Any = None, ordered: bool = False) -> Factor:
     places = {name: i for i, name in enumerate(names)}
     if len(places) < len(names):
         repeated = next(name for i, name in enumerate(names) if places[name] != i)
-        raise PureregError(f"levels lists `{repeated}` twice")
+        raise PureregError(f"levels lists {ticked(repeated)} twice")
     codes = np.array([*(places.get(level, -1) for level in found.levels), -1], np.intp)[found.codes]
     # R turns a value that is not among the levels into NA, and the fit then loses its row.
     for row in np.flatnonzero((codes < 0) & (found.codes >= 0))[:1]:
         value = found.levels[found.codes[row]]
-        raise PureregError(f"`{value}` in row {row + 1} is not a level; {suggest(value, names)}")
+        raise PureregError(
+            f"{ticked(value)} in row {row + 1} is not a level; {suggest(value, names)}"
+        )
     return Factor(codes, tuple(names), ordered)

@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from purereg.data.factors import Factor, as_factor, is_missing, spell, with_levels
+from purereg.data.spelling import ticked
 from purereg.errors import PureregError
 
 _ROWS = (list, tuple, np.ndarray)
@@ -30,7 +31,9 @@ def unwrap(values: Any, name: str) -> NDArray[Any] | Factor:
         if isinstance(values, Factor):
             return values
     if values.ndim == 0:
-        raise PureregError(f"`{name}` must hold one value for each row, as a list or an array does")
+        raise PureregError(
+            f"{ticked(name)} must hold one value for each row, as a list or an array does"
+        )
     if values.dtype.kind == "O":
         return _from_objects(values, name)
     return _decoded(values)
@@ -53,8 +56,8 @@ def check_row_order(values: Any, name: str, other: Any) -> None:
             return
         if set(ours) == set(theirs):
             raise PureregError(
-                f"the index of `{name}` has the data's rows in another order; use .reindex() to "
-                "match them by label, or .to_numpy() to match them by position"
+                f"the index of {ticked(name)} has the data's rows in another order; use "
+                ".reindex() to match them by label, or .to_numpy() to match them by position"
             )
 
 
@@ -172,7 +175,7 @@ def _from_objects(values: NDArray[Any], name: str) -> NDArray[Any]:
         try:
             floats = values.astype(float)
         except OverflowError:
-            raise PureregError(f"`{name}` holds a number too large to compute with") from None
+            raise PureregError(f"{ticked(name)} holds a number too large to compute with") from None
         if not kinds or not all_are(numbers.Integral):
             return floats
         if (np.abs(floats) >= EXACT_INTEGERS).any():

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from purereg.data.factors import is_missing, spell
 from purereg.data.labels import RowLabels
-from purereg.data.spelling import significant_digits
+from purereg.data.spelling import one_line, significant_digits
 from purereg.printing import WIDTH, counted, p_value, pad
 
 DIGITS = 5
@@ -67,8 +67,8 @@ def _shown(
         else:
             matrix = values.reshape(len(rows), np.prod(values.shape[1:]))
             vectors |= {f"{name}.{j + 1}": vector for j, vector in enumerate(matrix.T)}
-    stub = ["", *map(_one_line, labels.take(rows).tolist())]
-    cells = [[_one_line(n), *_cells(n, v)] for n, v in list(vectors.items())[:MOST_COLUMNS]]
+    stub = ["", *map(one_line, labels.take(rows).tolist())]
+    cells = [[one_line(n), *_cells(n, v)] for n, v in list(vectors.items())[:MOST_COLUMNS]]
     if is_long:
         for column in (stub, *cells):
             column.insert(1 + ENDS, "...")
@@ -88,7 +88,7 @@ def _cells(name: str, values: NDArray[Any]) -> list[str]:
     blank = "<NA>" if any(isinstance(cell, str) for cell in cells) else "NA"
     texts = [blank if is_missing(c) else t for c, t in zip(cells, spell(values), strict=True)]
     shorten = MOST_CHARACTERS - 3
-    return [_one_line(t if len(t) <= MOST_CHARACTERS else t[:shorten] + "...") for t in texts]
+    return [one_line(t if len(t) <= MOST_CHARACTERS else t[:shorten] + "...") for t in texts]
 
 
 def numbers(values: NDArray[Any]) -> list[str]:
@@ -100,8 +100,3 @@ def numbers(values: NDArray[Any]) -> list[str]:
     layout = f".{decimals}f" if whole + decimals <= DIGITS + 6 else f".{DIGITS}g"
     special = {"nan": "NA", "inf": "Inf", "-inf": "-Inf"}
     return [special.get(text, text) for text in (format(x, layout) for x in floats)]
-
-
-def _one_line(text: str) -> str:
-    """Text with its line breaks and terminal codes made visible."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)

@@ -20,7 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from purereg.arrays import Ints
-from purereg.data.spelling import collation_key, format_dates, format_number
+from purereg.data.spelling import collation_key, format_dates, format_number, ticked
 from purereg.errors import PureregError
 
 Cell = TypeVar("Cell", bound=Hashable)
@@ -52,7 +52,7 @@ def as_factor(values: Factor | NDArray[Any], name: str = "values") -> Factor:
         return values
     values = np.asarray(values)
     if values.ndim != 1:
-        raise PureregError(f"`{name}` is a matrix, so it cannot be a factor")
+        raise PureregError(f"{ticked(name)} is a matrix, so it cannot be a factor")
     if values.dtype.kind in "biufM":
         distinct = np.unique(values)
         distinct = distinct[distinct == distinct]  # NaN sorts last, so its code is past the end
@@ -85,7 +85,8 @@ def distinct_cells(values: NDArray[Any], name: str) -> tuple[list[Any], Ints]:
         if kind.__hash__ is None or issubclass(kind, tuple | complex | datetime.timedelta):
             row = list(map(type, cells)).index(kind)
             raise PureregError(
-                f"column `{name}` has a {kind.__name__} in row {row + 1}, which no model can use"
+                f"column {ticked(name)} has a {kind.__name__} in row {row + 1}, "
+                "which no model can use"
             )
     return encode(cells)
 

@@ -27,7 +27,7 @@ from purereg.data.cells import MISSING, Style, read_column
 from purereg.data.dates import ORDERS
 from purereg.data.layout import find_header, find_notes, find_separator, split
 from purereg.data.numerals import OTHER_MARK, is_number, proves
-from purereg.data.spelling import suggest
+from purereg.data.spelling import no_column, one_line, ticked
 from purereg.data.table import Table
 from purereg.data.tidy import count_summaries, doubt_spellings
 from purereg.errors import PureregError, check_choice, check_count, quiet, warn
@@ -132,7 +132,7 @@ def _read_text(path: Any, encoding: str) -> str:
         raise PureregError(f"there is no encoding {encoding!r}; {advice}") from None
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
-        raise PureregError(f"cannot read {path}: {reason}") from None
+        raise PureregError(f"cannot read {one_line(str(path))}: {reason}") from None
     if not isinstance(text, str):
         raise PureregError(f"read_csv needs a path or an open file, not {type(path).__name__}")
     if "\r" in text:
@@ -161,7 +161,9 @@ def _header(lines: list[str], sep: str, skip: int | None) -> tuple[int, list[str
         )
     for name, count in Counter(filter(None, names)).items():
         if count > 1:
-            raise PureregError(f"line {start + 1} has a duplicate column `{name}`; rename one")
+            raise PureregError(
+                f"line {start + 1} has a duplicate column {ticked(name)}; rename one"
+            )
     return start, names, start + reader.line_num
 
 
@@ -249,9 +251,7 @@ def _assemble(
     own = None
     if labels is not None:
         if not isinstance(labels, str) or labels not in cells:
-            raise PureregError(
-                f"labels: there is no column `{labels}`; {suggest(str(labels), cells)}"
-            )
+            raise PureregError(f"labels: {no_column(labels, cells)}")
         own = np.array(
             list(map(str.strip, cells.pop(labels).split("\0")))[: len(lines)], dtype=object
         )

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from purereg.arrays import Ints
 from purereg.data.containers import unwrap
 from purereg.data.factors import spell
+from purereg.data.spelling import one_line
 from purereg.errors import PureregError
 
 
@@ -56,5 +57,5 @@ class RowLabels:
 
     def describe(self, row: int) -> str:
         """A row as a message names it: `row 3`, or `row 3 (labelled Caldwell)`."""
-        label = self.take(np.array([row]))[0]
+        label = one_line(self.take(np.array([row]))[0])
         return f"row {row + 1}" if label == str(row + 1) else f"row {row + 1} (labelled {label})"

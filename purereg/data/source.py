@@ -19,7 +19,7 @@ from purereg.data.columns import Column, interpret
 from purereg.data.containers import check_row_order, library, unwrap
 from purereg.data.factors import Factor, as_factor
 from purereg.data.labels import RowLabels
-from purereg.data.spelling import suggest
+from purereg.data.spelling import if_groups, no_column, ticked, unequal_lengths
 from purereg.data.table import Table
 from purereg.errors import PureregError
 
@@ -39,9 +39,7 @@ class Source:
         """A column as numbers, logicals, a factor or dates."""
         values = self._stored(name)
         if isinstance(values, Unread):
-            raise PureregError(
-                f"column `{name}` {values.problem}, or write factor({name}) if these are groups"
-            )
+            raise PureregError(f"column {ticked(name)} {values.problem}, {if_groups(name)}")
         # Only text can be refused by row, and a copy of the labels is not free.
         return interpret(values, name, self.labels if _is_text(values) else RowLabels())
 
@@ -77,9 +75,9 @@ class Source:
 
     def _stored(self, name: str) -> Any:
         if name not in self.names:
-            raise PureregError(f"there is no column `{name}`; {suggest(name, self.names)}")
+            raise PureregError(no_column(name, self.names))
         if self.names.count(name) > 1:
-            raise PureregError(f"more than one column is named `{name}`; rename one of them")
+            raise PureregError(f"more than one column is named {ticked(name)}; rename one of them")
         values = self._columns[self._keys[self.names.index(name)]]
         if not isinstance(self._data, Table):
             if isinstance(self._data, Mapping):
@@ -87,9 +85,7 @@ class Source:
             values = unwrap(values, name)
         self._first = first, length = self._first or (name, len(values))
         if len(values) != length:
-            raise PureregError(
-                f"column `{name}` has {len(values)} rows, but `{first}` has {length}"
-            )
+            raise PureregError(unequal_lengths(name, len(values), first, length))
         return values
 
 

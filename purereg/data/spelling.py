@@ -63,6 +63,16 @@ def collation_key(text: str) -> tuple[str, list[tuple[int, int]], str]:
     return letters.translate(_RANKS), accents, text.swapcase()
 
 
+def one_line(text: str) -> str:
+    """Text with its line breaks and terminal codes made visible."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def ticked(name: object) -> str:
+    """A user's name for a column or a level, as a message shows it."""
+    return f"`{one_line(str(name))}`"
+
+
 def nearest_name(name: str, names: Iterable[str]) -> str | None:
     """The name that was probably meant, or None. A slip of letter case is tried first.
 
@@ -81,6 +91,19 @@ def suggest(name: str, names: Iterable[str]) -> str:
     names = list(names)
     nearest = nearest_name(name, names)
     if nearest is not None:
-        return f"did you mean `{nearest}`?"
-    listed = ", ".join(f"`{other}`" for other in names[:10]) + ", ..." * (len(names) > 10)
+        return f"did you mean {ticked(nearest)}?"
+    listed = ", ".join(map(ticked, names[:10])) + ", ..." * (len(names) > 10)
     return f"the choices are {listed}" if names else "there are none"
+
+
+def no_column(name: object, names: Iterable[str]) -> str:
+    return f"there is no column {ticked(name)}; {suggest(str(name), names)}"
+
+
+def unequal_lengths(name: str, length: int, first: str, expected: int) -> str:
+    return f"column {ticked(name)} has {length} rows, but {ticked(first)} has {expected}"
+
+
+def if_groups(name: str) -> str:
+    """The end of a message about a column that is nearly numbers."""
+    return f"or write factor({name if name.isidentifier() else ticked(name)}) if these are groups"

@@ -22,7 +22,7 @@ from purereg.data.cells import Unread
 from purereg.data.containers import unwrap
 from purereg.data.factors import Factor
 from purereg.data.labels import RowLabels
-from purereg.data.spelling import suggest
+from purereg.data.spelling import no_column, unequal_lengths
 from purereg.errors import PureregError
 
 
@@ -52,10 +52,7 @@ class Table:
         n_rows = len(self)
         for name, values in self._columns.items():
             if len(values) != n_rows:
-                first = self.columns[0]
-                raise PureregError(
-                    f"column `{name}` has {len(values)} rows, but `{first}` has {n_rows}"
-                )
+                raise PureregError(unequal_lengths(name, len(values), self.columns[0], n_rows))
         if columns and not self._labels.fits(n_rows):
             raise PureregError(f"there are {len(self._labels.values)} labels for {n_rows} rows")
 
@@ -98,7 +95,7 @@ class Table:
 
     def _column(self, name: str) -> NDArray[Any] | Factor | Unread:
         if name not in self._columns:
-            raise PureregError(f"there is no column `{name}`; {suggest(name, self._columns)}")
+            raise PureregError(no_column(name, self._columns))
         return self._columns[name]
 
     def _positions(self, key: Any) -> Ints:

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from purereg.arrays import Ints
+from purereg.data.spelling import ticked
 from purereg.data.table import Table
 from purereg.errors import warn
 
@@ -64,7 +65,8 @@ def doubt_spellings(table: Table, lines: Ints) -> None:
                 if seen.setdefault(key, cell) != cell:
                     row = cells.tolist().index(cell)
                     warn(
-                        f"column `{name}` has both {seen[key]!r} and {cell!r} (line {lines[row]}), "
-                        "which are two groups; respell one if they are the same"
+                        f"column {ticked(name)} has both {seen[key]!r} and {cell!r} "
+                        f"(line {lines[row]}), which are two groups; respell one if "
+                        "they are the same"
                     )
                     break

@@ -16,6 +16,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from purereg.data.spelling import one_line
 from purereg.errors import PureregError
 
 RESERVED = frozenset(
@@ -69,13 +70,12 @@ class Node(NamedTuple):
 
 def underlined(cause: str, source: str, start: int, end: int) -> PureregError:
     """An error whose first line is the cause, and whose next two point at source[start:end]."""
-    cause = cause.replace("\r", "\\r").replace("\n", "\\n")  # a column's name may hold either
     end = min(end, start + 2 * CONTEXT)
     before = "..." * (start > CONTEXT) + source[max(0, start - CONTEXT) : start]
     after = source[end : end + CONTEXT] + "..." * (end + CONTEXT < len(source))
     shown = "".join(c if c.isprintable() else " " for c in before + source[start:end] + after)
     carets = " " * _width(before) + "^" * max(1, _width(source[start:end]))
-    return PureregError(f"{cause}\n  {shown}\n  {carets}")
+    return PureregError(f"{one_line(cause)}\n  {shown}\n  {carets}")
 
 
 def _width(text: str) -> int:

@@ -258,3 +258,21 @@ def test_pandas_columns_in_different_orders_are_not_paired_by_position():
     right = pr.lm("y ~ x", frame, weights="w").coef
     for weights in (shuffled["w"], shuffled["w"].set_axis(list("abcd"))):
         assert pr.lm("y ~ x", shuffled, weights=weights).coef == pytest.approx(right)
+
+
+@pytest.mark.parametrize(
+    "fail",
+    [
+        lambda name: pr.Table({name: [1]})["x"],
+        lambda name: pr.Table({"x": [1]})[name],
+        lambda name: pr.Table({"x": [1], name: [1, 2]}),
+        lambda name: to_column([1.5, "2x", 2.5], name),
+        lambda name: pr.factor([name], levels=["x"]),
+        lambda name: pr.read_csv(name),
+        lambda name: pr.lm("y ~ 1", pr.Table({"y": [1]}, labels=[name]), weights=[-1]),
+    ],
+)
+def test_a_line_break_in_a_name_is_shown_and_does_not_break_the_message(fail):
+    with pytest.raises(pr.PureregError, match=r"depth\\n\(m\)") as error:
+        fail("depth\n(m)")
+    assert "\n" not in str(error.value)
