@@ -79,14 +79,14 @@ def read_csv(
     try:
         sep = sep or find_separator(lines[skip:] if skip else lines)
         start, names, body = _header(lines, sep, skip)
-        end = max(find_notes(lines, sep, len(names)), body)
+        end = max(find_notes(lines, sep, _named_width(names)), body)
         title = "\n".join(filter(None, (" ".join(split(line, sep)) for line in lines[:start])))
         notes = [i for i in range(end, len(lines)) if split(lines[i], sep)]
     except csv.Error as error:
         raise PureregError(f"the file is not a table: {error}") from None
     for i in notes[:1]:
         warn(f"left out the notes below the table, from line {i + 1}: {lines[i][:60]!r}")
-    texts, numbers = _split_columns(islice(lines, body, end), body + 1, sep, len(names))
+    texts, numbers = _split_columns(islice(lines, body, end), body + 1, sep, names)
     del lines
 
     style = Style(*((decimal, True) if decimal else _find_decimal(texts, sep)), dates, spellings)
@@ -150,11 +150,9 @@ def _header(lines: list[str], sep: str, skip: int | None) -> tuple[int, list[str
         raise PureregError("the file is empty" if not skip else f"line {skip + 1} has no names")
     reader = _reader(islice(lines, start, None), sep)
     names = [" ".join(name.strip().split("\n")) for name in next(reader)]
-    while not names[-1]:
-        names.pop()
     names[0] = names[0].removeprefix("# ")  # as numpy.savetxt writes a header
     numeric = [name for name in names if is_number(name) and not re.fullmatch(r"[12]\d{3}", name)]
-    if skip is None and 2 * len(numeric) >= len(names):
+    if skip is None and 2 * len(numeric) >= _named_width(names):
         raise PureregError(
             f"line {start + 1} should name the columns, but has the number {numeric[0]}; add a "
             f"header, or pass read_csv skip={start} if this is one"
@@ -167,6 +165,11 @@ def _header(lines: list[str], sep: str, skip: int | None) -> tuple[int, list[str
     return start, names, start + reader.line_num
 
 
+def _named_width(names: list[str]) -> int:
+    """The number of columns up to the last that has a name. Any after it hold remarks at most."""
+    return max((j + 1 for j, name in enumerate(names) if name), default=len(names))
+
+
 def _reader(lines: Iterable[str], sep: str) -> Any:
     # Strict, because a quote that is never closed would swallow the rows below it.
     ended = map(operator.add, lines, repeat("\n"))
@@ -174,10 +177,10 @@ def _reader(lines: Iterable[str], sep: str) -> Any:
 
 
 def _split_columns(
-    lines: Iterable[str], first: int, sep: str, width: int
+    lines: Iterable[str], first: int, sep: str, names: list[str]
 ) -> tuple[list[str], Ints]:
     """Each column's cells joined by NUL, a compact form, and the line number of each row."""
-    reader = _reader(lines, sep)
+    reader, width, named = _reader(lines, sep), len(names), _named_width(names)
     pieces: list[list[str]] = [[] for _ in range(width)]
     numbers = [np.empty(0, dtype=np.intp)]
     while True:
@@ -194,8 +197,8 @@ def _split_columns(
         if first + reader.line_num > top + len(rows):
             at = top + np.cumsum([0, *map(_height, rows[:-1])])
         if set(map(len, rows)) != {width} or not all(map(any, rows)):
-            kept = [i for i, row in enumerate(rows) if _holds_data(row, width, at[i])]
-            rows, at = [rows[i][:width] for i in kept], at[kept]
+            kept = [i for i, row in enumerate(rows) if _holds_data(row, width, named, at[i])]
+            rows, at = [(rows[i] + [""] * (width - named))[:width] for i in kept], at[kept]
         numbers.append(at)
         for piece, cells in zip(pieces, zip(*rows, strict=True), strict=False):
             piece.append("\0".join(cells))
@@ -205,13 +208,13 @@ def _height(row: list[str]) -> int:
     return 1 + sum(cell.count("\n") for cell in row)
 
 
-def _holds_data(row: list[str], width: int, line: int) -> bool:
+def _holds_data(row: list[str], width: int, named: int, line: int) -> bool:
     """False for an empty row, and an error for a ragged one."""
     if not "".join(row).strip():
         return False
-    if len(row) < width or "".join(row[width:]).strip():
+    if len(row) != width and (len(row) < named or "".join(row[named:]).strip()):
         raise PureregError(
-            f"line {line} has {counted(len(row), 'cell')} but the header has {width}: "
+            f"line {line} has {counted(len(row), 'cell')} but the header has {named}: "
             f"{str(row)[:80]}; give each row one cell a column, and quote a cell that holds the "
             "separator (or see sep= and skip= in read_csv)"
         )
@@ -241,7 +244,7 @@ def _assemble(
     """Read the columns, and set apart the one that names the rows."""
     cells = {}
     for j, (name, text) in enumerate(zip(names, texts, strict=True)):
-        if name or text.strip("\0 "):
+        if name or text.replace("\0", "").strip():
             if not name:
                 name = f"V{j + 1}"
                 while name in names:

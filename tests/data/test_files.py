@@ -273,3 +273,14 @@ def test_any_text_gives_a_table_or_our_error(text):
         table = read(text)
         assert repr(table)
         assert all(len(Source(table).column(name)) == len(table) for name in table)
+
+
+def test_remarks_in_a_last_column_without_a_name_do_not_block_the_file():
+    table = read("x,y,,\n1,2,,\n3,4,,checked twice\n5,6\n")
+    assert {name: table[name].tolist() for name in table} == {
+        "x": [1, 3, 5],
+        "y": [2, 4, 6],
+        "V4": [None, "checked twice", None],
+    }
+    with pytest.raises(pr.PureregError, match="line 3 has 4 cells"):
+        read("x,y,\n1,2,\n3,4,5,\n")
