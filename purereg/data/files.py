@@ -162,7 +162,12 @@ def _header(lines: list[str], sep: str, skip: int | None) -> tuple[int, list[str
             raise PureregError(
                 f"line {start + 1} has a duplicate column {ticked(name)}; rename one"
             )
-    return start, names, start + reader.line_num
+    body = start + reader.line_num
+    # R's write.table quotes its names, and gives the column of row names no cell in the header.
+    first = lines[body] if body < len(lines) else ""
+    if lines[start][0] == first[:1] == '"' and len(split(first, sep)) == len(names) + 1:
+        names.insert(0, "")
+    return start, names, body
 
 
 def _named_width(names: list[str]) -> int:

@@ -49,7 +49,7 @@ def find_separator(lines: list[str]) -> str:
 
     best = max(present, key=longest_run, default=",")
     spaced = sample and longest_run(best) < 2 and any(map(is_number, split(sample[-1], " ")))
-    return " " if spaced and longest_run(" ") >= max(2, 0.8 * len(sample)) else best
+    return " " if spaced and longest_run(" ") >= max(2, 0.8 * (len(sample) - 1)) else best
 
 
 def find_header(lines: list[str], sep: str) -> int | None:

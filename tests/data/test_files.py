@@ -284,3 +284,11 @@ def test_remarks_in_a_last_column_without_a_name_do_not_block_the_file():
     }
     with pytest.raises(pr.PureregError, match="line 3 has 4 cells"):
         read("x,y,\n1,2,\n3,4,5,\n")
+
+
+@pytest.mark.parametrize("sep", [" ", "\t", ","])
+def test_a_file_from_write_table_has_row_names(sep):
+    table = read('"x"_"g"\n"a"_1_"u v"\n"b"_NA_"w"\n"c"_5_"w"\n'.replace("_", sep))
+    assert table.labels.tolist() == ["a", "b", "c"]
+    assert table["g"].tolist() == ["u v", "w", "w"]
+    assert_array_equal(table["x"], [1, np.nan, 5])
