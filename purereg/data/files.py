@@ -117,7 +117,7 @@ def _read_text(path: Any, encoding: str) -> str:
     text: object
     try:
         if isinstance(path, str | os.PathLike):
-            with open(path, encoding=encoding, newline="") as file:
+            with open(os.path.expanduser(path), encoding=encoding, newline="") as file:
                 text = file.read()
         else:
             text = path.read() if hasattr(path, "read") else None

@@ -292,3 +292,10 @@ def test_a_file_from_write_table_has_row_names(sep):
     assert table.labels.tolist() == ["a", "b", "c"]
     assert table["g"].tolist() == ["u v", "w", "w"]
     assert_array_equal(table["x"], [1, np.nan, 5])
+
+
+def test_a_path_may_start_at_the_home_folder(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    (tmp_path / "clean.csv").write_text(CLEAN)
+    assert_clean(pr.read_csv("~/clean.csv"))
