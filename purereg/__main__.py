@@ -93,7 +93,7 @@ def save_plot(fit: Fit, path: str) -> None:
     from purereg import plots
 
     figure = plots.diagnostics(fit)
-    formats = figure.canvas.get_supported_filetypes()
+    formats = figure.canvas.get_supported_filetypes().keys() - {"pgf"}  # which needs LaTeX
     if os.path.splitext(path)[1][1:].lower() not in formats:
         raise pr.PureregError(f"--plot needs a name that ends in .png, .pdf or .svg, not {path!r}")
     figure.savefig(path, dpi=150)

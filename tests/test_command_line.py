@@ -96,3 +96,8 @@ def test_bad_input_is_one_line_that_names_the_cause(capsys, monkeypatch, argumen
 
 def test_version():
     assert run("--version").stdout.decode().split() == ["purereg", pr.__version__]
+
+
+def test_a_plot_format_that_needs_latex_is_refused(capsys, tmp_path):
+    assert main(["Species ~ Area", "gala", "--plot", str(tmp_path / "a.pgf")]) == 2
+    assert "ends in .png" in capsys.readouterr().err
