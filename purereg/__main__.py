@@ -16,7 +16,7 @@ from purereg.models.fit import Fit
 FILE_OPTIONS = {
     "encoding": ("NAME", "of the file, if not UTF-8; cp1252 is usual on Windows"),
     "labels": ("COL", "the column that names the rows"),
-    "sep": ("CHAR", "between cells, if the file leaves doubt"),
+    "sep": ("CHAR", "between cells (\\t for a tab), if the file leaves doubt"),
     "decimal": ("CHAR", "the decimal mark, if the file leaves doubt"),
     "dates": ("ORDER", "dmy, mdy or ymd, if the file leaves doubt"),
     "skip": ("N", "lines above the header, if the file leaves doubt"),
@@ -79,6 +79,8 @@ def fit_model(options: argparse.Namespace) -> Fit:
 
 def read_data(options: argparse.Namespace) -> pr.Table:
     given = {name: value for name in FILE_OPTIONS if (value := getattr(options, name)) is not None}
+    if given.get("sep") == r"\t":  # a tab is hard to type in a shell
+        given["sep"] = "\t"
     if options.data == "-":
         return pr.read_csv(sys.stdin.buffer, **given)
     if options.data in BUNDLED and not os.path.isfile(options.data):

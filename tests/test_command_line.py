@@ -101,3 +101,9 @@ def test_version():
 def test_a_plot_format_that_needs_latex_is_refused(capsys, tmp_path):
     assert main(["Species ~ Area", "gala", "--plot", str(tmp_path / "a.pgf")]) == 2
     assert "ends in .png" in capsys.readouterr().err
+
+
+def test_a_tab_can_be_typed_as_backslash_t(capsys, tmp_path):
+    (path := tmp_path / "a.txt").write_text("y\tx\n1\t2\n2\t5\n4\t6\n")
+    assert main(["y ~ x", str(path), "--sep", r"\t"]) == 0
+    assert pr.lm("y ~ x", {"y": [1, 2, 4], "x": [2, 5, 6]}).summary() in capsys.readouterr().out
