@@ -29,6 +29,8 @@ from purereg.printing import counted
 
 Notes = tuple[str, ...]
 
+NO_ROOM = 1e-9  # a leverage this close to 1 leaves a row no residual to speak of
+
 
 def fit_to_examine(fit: Fit, function: str) -> tuple[LinearFit | GlsFit, Notes]:
     """The least-squares fit whose residuals are to be tested, and what to say about them."""
@@ -66,7 +68,7 @@ def describe_residuals(fit: Fit) -> Notes:
     zero = np.flatnonzero(np.abs(fit.normalized_residuals) < 1e-8)
     Q = fit.solution.basis.coordinates(fit.frame.X[zero])
     leverage = np.vecdot(Q, Q) * (1 if fit.frame.weights is None else fit.frame.weights[zero])
-    if count := int(np.count_nonzero(leverage > 1 - 1e-9)):
+    if count := int(np.count_nonzero(leverage > 1 - NO_ROOM)):
         return (*notes, f"leverage 1 forces {counted(count, 'residual')} to 0, which can mislead")
     return notes
 

@@ -25,6 +25,7 @@ from itertools import chain, combinations_with_replacement
 import numpy as np
 
 from purereg.arrays import Floats
+from purereg.numerics.scaling import binary_scale
 
 SEPARATION = 1e-10  # a smaller β, with x scaled to ±1, would leave fewer than six good digits
 
@@ -74,5 +75,5 @@ def mean(x: Floats) -> float:
 
 def root_mean_square(x: Floats) -> float:
     """√(Σx² / (n - 1)), without squaring anything as large as 1e160 or as small as 1e-160."""
-    unit = np.ldexp(0.5, np.frexp(np.abs(x).max())[1])
+    unit = binary_scale(x)
     return float(unit * np.sqrt(np.square(x / unit).sum() / (len(x) - 1)))

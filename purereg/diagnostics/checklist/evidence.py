@@ -16,7 +16,7 @@ from functools import cached_property
 import numpy as np
 
 from purereg.arrays import Bools, Floats, Ints
-from purereg.diagnostics.residuals import standardise
+from purereg.diagnostics.residuals import NO_ROOM, standardise
 from purereg.models.fit import Fit
 from purereg.models.resistant import spaced
 from purereg.numerics.least_squares import least_squares
@@ -86,7 +86,7 @@ class Errors:
     @cached_property
     def free(self) -> Bools:
         """The rows whose residual is not forced to zero by a leverage of 1."""
-        return self.complement > 1e-9
+        return self.complement > NO_ROOM
 
     @cached_property
     def standardized(self) -> Floats:

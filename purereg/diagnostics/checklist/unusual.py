@@ -23,6 +23,7 @@ import numpy as np
 from purereg.arrays import Bools, Floats
 from purereg.diagnostics.checklist.evidence import Check, Errors, with_p
 from purereg.diagnostics.influence import Influence, influence
+from purereg.diagnostics.residuals import NO_ROOM
 from purereg.diagnostics.screening import (
     ALPHA,
     can_search,
@@ -73,7 +74,7 @@ class Unusual:
             # A bad observation spoils the next whitened row too, and smears both neighbours' t.
             order = fit.time_order
             # A row with a coefficient of its own cannot miss: it took the blame for the next one.
-            for k in np.flatnonzero(((deletion.leverage > 1 - 1e-9) & aside)[order[:-1]]):
+            for k in np.flatnonzero(((deletion.leverage > 1 - NO_ROOM) & aside)[order[:-1]]):
                 row, following = order[k : k + 2]
                 t[following] = t[following] or -t[row]
                 t[row], aside[row], aside[following] = 0, False, True
@@ -133,7 +134,7 @@ class Unusual:
             leverage, check = self.deletion.leverage, cook_check(self.deletion)
         if check.status != "ok":
             return check
-        if (alone := leverage > 1 - 1e-9).any():
+        if (alone := leverage > 1 - NO_ROOM).any():
             return check.amended(f"leverage 1, so unchecked: {name_rows(self.fit, alone)}", "note")
         # Many rows pass 2p/n in a large sample, but below 0.2 none of them can do much.
         remote = leverage * (leverage > max(0.2, 2.0001 * self.fit.rank / len(leverage)))

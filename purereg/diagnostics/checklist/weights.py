@@ -21,7 +21,7 @@ from purereg.arrays import Floats
 from purereg.diagnostics.checklist.evidence import predictors, with_ones
 from purereg.diagnostics.checklist.spread import shape
 from purereg.diagnostics.checklist.unusual import Unusual
-from purereg.diagnostics.residuals import check_residuals, fitted_pattern, standardise
+from purereg.diagnostics.residuals import NO_ROOM, check_residuals, fitted_pattern, standardise
 from purereg.diagnostics.screening import whitened_rows
 from purereg.errors import check_choice, quiet
 from purereg.models.fit import Fit, check_fit
@@ -45,7 +45,7 @@ def variance_weights(fit: Fit, *, by: str | None = None) -> Floats:
         size = np.abs(part.plane.residuals(Z, y))
         Q = part.basis.coordinates(Z)
         complement = 1 - usable * weights * np.vecdot(Q, Q)
-        free = complement > 1e-9
+        free = complement > NO_ROOM
         size = size[free] / np.sqrt(complement[free])
         fits = [size_model(G[free], size) for G in shapes]
         best = int(np.argmin([loss for loss, _ in fits]))
