@@ -83,6 +83,9 @@ def bootstrap(
         # A bar of a few draws beside one of thousands would be too low to see.
         rare = (edges[1:] / 2 + edges[:-1] / 2)[(counts > 0) & (counts < counts.max() / 200)]
         panel.line(rare, 0 * rare, "rare", color=BLUE, ls="none", marker=2, ms=2.5)
+        # A studentized interval may reach beyond the draws, and must not be cut off there.
+        panel.ax.update_datalim([(end, 0) for end in intervals[j] / unit])
+        panel.ax.autoscale_view()
         mark_estimate(panel, result.estimate[j] / unit, intervals[j] / unit, level)
         if result.failed:
             panel.note(f"{result.failed} of {len(result.samples)} draws failed")

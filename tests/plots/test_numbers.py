@@ -198,3 +198,10 @@ def test_thinning_keeps_the_extremes_and_a_neighbour_of_every_point(seed):
     assert {*cloud.argmin(axis=1), *cloud.argmax(axis=1)} <= set(kept)
     cells = cloud / np.ptp(cloud, axis=1, keepdims=True) * CELLS
     assert np.abs(cells[:, :, None] - cells[:, None, kept]).max(axis=0).min(axis=1).max() <= 1
+
+
+def test_an_interval_that_reaches_beyond_the_draws_is_shaded_whole(gala, monkeypatch):
+    draws = pr.bootstrap(pr.lm("Species ~ Area", gala), draws=50)
+    monkeypatch.setattr(type(draws), "interval", lambda *_: np.array([[0, 200], [-1.0, 2.0]]))
+    ax = plots.bootstrap(draws, "Area").axes[0]
+    assert drawn(ax, "interval")[0].get_bbox().intervalx == pytest.approx([-1, 2])
