@@ -36,8 +36,10 @@ SETTINGS = [
     ("rlm", "t3", 2, BOTH),
     ("MM", "normal", 2, BOTH),
     ("MM", "t3", 2, BOTH),
+    ("MM", "10% bad leverage", 2, BOTH),
     ("lts", "normal", 2, BOTH),
     ("lts", "t3", 2, BOTH),
+    ("lts", "10% bad leverage", 2, BOTH),
 ]
 
 
@@ -48,6 +50,9 @@ def sample(rng: np.random.Generator, errors: str, p: int) -> dict[str, np.ndarra
     y = rng.standard_t(3, N) if errors == "t3" else rng.normal(size=N)
     if errors == "unequal":
         y *= X[:, 0] + 2
+    if errors.endswith("leverage"):
+        X[::10, 1] += 10
+        y[::10] += 30
     if errors.startswith("phi"):
         phi = float(errors.split()[-1])
         for t in range(1, N):

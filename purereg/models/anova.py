@@ -30,8 +30,9 @@ from purereg.errors import PureregError, quiet
 from purereg.models.fit import Fit, check_fit, response, solve_frame
 from purereg.models.gls_fit import GlsFit
 from purereg.models.linear import LinearFit
+from purereg.numerics.least_squares import least_squares
 from purereg.numerics.rank import arbitrary_direction
-from purereg.numerics.scaling import norm, scale_rows
+from purereg.numerics.scaling import binary_scale, norm, scale_rows
 
 SquaresFit: TypeAlias = LinearFit | GlsFit
 
@@ -47,7 +48,8 @@ def anova(fit: Fit, *others: Fit) -> Table:
     fits = [squares_fit(each, "anova") for each in (fit, *others)]
     if not others:
         return sequential(fits[0])
-    for pair in itertools.pairwise(fits):
+    largest = max(fits, key=lambda each: each.rank)  # it gives σ for every F
+    for pair in (*itertools.pairwise(fits), *((each, largest) for each in fits if len(fits) > 2)):
         check_nested(*pair)
     generalised = [each for each in fits if isinstance(each, GlsFit)]
     return likelihood_ratios(generalised) if generalised else nested(fits)
@@ -172,13 +174,14 @@ def check_nested(a: SquaresFit, b: SquaresFit) -> None:
 
 def spans(large: SquaresFit, small: SquaresFit) -> bool:
     """Whether `large` can take any plane of `small`. One arbitrary plane stands for them all."""
-    arbitrary = small.solution.basis.coordinates(small.frame.X) @ arbitrary_direction(small.rank)
-    Q = large.orthonormal_rows()
-    for wanted in (arbitrary, response(large.frame) - response(small.frame)):
-        v = large.whiten(wanted)
-        if norm(v - Q @ (v @ Q)) > 1e-6 * norm(v):
-            return False
-    return True
+    X = small.frame.X
+    wanted = [X @ (arbitrary_direction(X.shape[1]) / binary_scale(X))]
+    none = np.zeros(len(X))
+    ours, theirs = (none if f.frame.offset is None else f.frame.offset for f in (small, large))
+    if (ours != theirs).any():
+        wanted.append(ours - theirs)
+    intercept = large.frame.design.intercept
+    return all(least_squares(large.frame.X, v, intercept=intercept).exact for v in wanted)
 
 
 def same_volume(a: GlsFit, b: GlsFit) -> bool:

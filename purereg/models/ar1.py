@@ -72,18 +72,20 @@ def find_peak(likelihood: "Likelihood") -> Peak:
         lambda t: -likelihood.at(t)[0], grid[peaks - 1], grid[peaks + 1], 1e-5
     )
     theta = thetas[np.arange(len(thetas)), depths.argmin(axis=1)]
+    if not likelihood.timeline.continuous:  # if all gaps are long, ℓ has a plateau around φ = 0
+        theta[-depths.min(axis=1) < heights[:, len(grid) // 2] + 1e-10] = 0
 
     log_lik, log_norm = likelihood.at(theta[:, None] + OFFSETS)
     log_lik -= log_lik[:, 2:3]
     curvature = log_lik @ CURVATURE
     newton = -(log_lik @ SLOPE) / curvature  # values alone locate a peak to only √ε
-    theta = np.where(np.abs(newton) < 1e-4, theta + newton, theta)
+    theta = np.where((np.abs(newton) < 1e-4) & (curvature < -1e-6), theta + newton, theta)
 
     end = np.where(heights[:, 0] > heights[:, -1], grid[0], grid[-1])
     lead = -depths.min(axis=1) - np.maximum(heights[:, 0], heights[:, -1])
     return Peak(
         theta=np.where(lead > 1e-7, theta, end),
-        theta_error=np.where(lead > NEARLY, (-curvature) ** -0.5, np.nan),
+        theta_error=np.where(lead > NEARLY, np.fmax(-curvature, 0) ** -0.5, np.nan),
         sigma_slope=log_norm @ SLOPE,
         boundary=np.where(lead > NEARLY, np.nan, np.rint(phi_of(end, likelihood.timeline))),
         flat=np.ptp(heights, axis=1) < FLAT,
@@ -126,7 +128,8 @@ class Likelihood:
         by_gap = np.split(np.argsort(timeline.kind, kind="stable"), timeline.counts.cumsum()[:-1])
         triangles = [factor_of_blocks(pairs(at[s]) for s in row_blocks(len(at))) for at in by_gap]
         R = np.concatenate(triangles, axis=1)
-        return cls(R[..., :k], R[..., k:], np.arange(len(by_gap)).repeat(2 * k), timeline, reml)
+        kind = np.arange(len(by_gap)).repeat(np.minimum(timeline.counts, 2 * k))
+        return cls(R[..., :k], R[..., k:], kind, timeline, reml)
 
     @property
     def size(self) -> int:

@@ -27,7 +27,7 @@ from time import monotonic
 
 import numpy as np
 
-from purereg.arrays import EPS, Bools, Floats
+from purereg.arrays import Bools, Floats
 from purereg.errors import PureregError, check_choice, check_count, check_probability, quiet, warn
 from purereg.models.fit import Fit, WaldFit, check_fit
 from purereg.models.gls_fit import GlsFit
@@ -52,7 +52,7 @@ def bootstrap(
     kind   "residual" resamples the errors (for gls, their innovations); "case" resamples rows,
            which also holds when the variance is unequal, but not under correlation
     seed   a whole number, or an `RRandom` to get the very draws of a loop over `sample` in R.
-           Those are not smoothed, so for lts they give intervals that are too narrow.
+           Those are plain, so for lts and MM their intervals can be too narrow.
     """
     check_request(fit, draws, kind, seed)
     draw = resampler(fit, kind, seed)
@@ -144,7 +144,9 @@ class Bootstrap:
             return np.full((len(self.names), 2), np.nan)
         values = self.samples
         if self.error_ratios is not None:
-            values = self.estimate - (values - self.estimate) / np.fmax(self.error_ratios, EPS)
+            # On tied data a draw may fit exactly. It has no t*, so we take its b* - b as it is.
+            ratios = np.where(self.error_ratios > 1e-3, self.error_ratios, 1)
+            values = self.estimate - (values - self.estimate) / ratios
         return np.quantile(values[self.succeeded], [(1 - level) / 2, (1 + level) / 2], axis=0).T
 
     def __repr__(self) -> str:

@@ -78,7 +78,7 @@ def refit_without(fit: WaldFit, Q: Floats, i: int) -> tuple[float, float, float,
     marker[i] = 1
     whitened = fit.whiten(marker)
     precision = norm(whitened)
-    if norm(whitened - Q @ (whitened @ Q)) < UNREACHED * precision:
+    if norm(whitened - Q @ (whitened @ Q)) < UNREACHED * precision and not dwarfs(fit.frame.X, i):
         return leverage_one  # X already holds the marker, as with a level that has one row
 
     X, y = np.column_stack([fit.frame.X, marker]), response(fit.frame).copy()
@@ -90,3 +90,11 @@ def refit_without(fit: WaldFit, Q: Floats, i: int) -> tuple[float, float, float,
     error = precision * (y_change - x_change @ refit.plane.slopes)
     spread = precision * norm(x_change @ refit.basis.matrix)  # Var(d) = σ² / (1 - h)
     return spread**-2, error, refit.residual_norm, refit.plane.coef[:-1]
+
+
+def dwarfs(X: Floats, i: int) -> bool:
+    """Whether row i is so remote that it only seems to have a column to itself."""
+    others = np.maximum(
+        np.abs(X[:i]).max(axis=0, initial=0), np.abs(X[i + 1 :]).max(axis=0, initial=0)
+    )
+    return bool(((others > 0) & (np.abs(X[i]) > 1e6 * others)).any())

@@ -35,7 +35,7 @@ from purereg.arrays import Bools, Floats, Ints
 from purereg.errors import PureregError
 from purereg.models.elemental import all_subsets, planes_through
 from purereg.numerics.qr import row_blocks
-from purereg.numerics.reweighting import Problem, times
+from purereg.numerics.reweighting import Problem
 
 # Residuals (batch, candidates, n) -> their objective (batch, candidates), and the rows' weights.
 Criterion: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
@@ -100,10 +100,7 @@ def concentrate(problem: Problem, criterion: Criterion, b: Floats) -> tuple[Floa
     """One concentration step: the objective at b, and the refit that lowers it."""
     residuals = problem.residuals(b)
     objective, weights = criterion(residuals)
-    step, free = problem.step(weights, residuals)
-    if free is not None:
-        step = step + use_freedom(problem, b + step, free)
-    return objective, b + step
+    return objective, b + problem.step_to_full_rank(b, weights, residuals)
 
 
 def trimming(h: int, n: int) -> Criterion:
@@ -123,19 +120,6 @@ def trimming(h: int, n: int) -> Criterion:
         return np.vecdot(smallest, smallest), weights
 
     return criterion
-
-
-def use_freedom(problem: Problem, b: Floats, free: Floats) -> Floats:
-    """A subset that has lost a factor level leaves a direction free. Spend it on that level.
-
-    Moving that way changes no residual in the subset, so we may as well go on until the plane
-    passes through the middle one of the rows that it does change.
-    """
-    effect = times(free, problem.Z.mT)
-    affected = np.abs(effect) > 1e-7 * np.abs(problem.Z).max(axis=-1)[..., None, :]
-    distances = np.sort(np.where(affected, problem.residuals(b) / effect, np.inf), axis=-1)
-    middle = np.take_along_axis(distances, affected.sum(axis=-1, keepdims=True) // 2, axis=-1)
-    return free * np.where(np.isfinite(middle), middle, 0)
 
 
 def advance(problem: Problem, criterion: Criterion, field: "Field", steps: int) -> "Field":

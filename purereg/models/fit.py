@@ -13,7 +13,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from purereg.arrays import Floats, Ints
+from purereg.arrays import Bools, Floats, Ints
 from purereg.data import Source, Table
 from purereg.distributions import pt, qt
 from purereg.errors import PureregError, check_choice, check_probability, quiet, warn
@@ -124,6 +124,11 @@ class Fit:
         return np.arange(len(self.rows))
 
     @property
+    def bad_leverage(self) -> Bools:
+        """Remote rows that the fit has rejected. Only MM and lts can."""
+        return np.zeros(len(self.rows), dtype=bool)
+
+    @property
     def working_basis(self) -> Basis:
         """The coordinates in which the estimator does its work."""
         return self.solution.basis
@@ -201,19 +206,25 @@ class WaldFit(Fit):
         df = self.df_residual
         return self.solution.residual_norm / df**0.5 if df else np.nan
 
+    @property
+    def covariance_basis(self) -> Basis:
+        """The basis whose `to_coef` is F."""
+        return self.solution.basis
+
     @cached_property
     @quiet
     def vcov(self) -> Floats:
         """The covariance matrix of the estimates."""
-        root = self.blank_aliased(self.covariance_scale * self.solution.basis.to_coef.T)
+        root = self.blank_aliased(self.covariance_scale * self.covariance_basis.to_coef.T)
         return self.blank_aliased(self.blank_aliased(root.T @ root).T)
 
     @cached_property
     def std_error(self) -> Floats:
         """The standard errors of the estimates."""
-        return self.blank_aliased(self.covariance_scale * row_norms(self.solution.basis.to_coef))
+        return self.blank_aliased(self.covariance_scale * row_norms(self.covariance_basis.to_coef))
 
     @cached_property
+    @quiet
     def t_value(self) -> Floats:
         """Estimate over standard error. NaN for an exact fit, where R divides by noise."""
         return self.coef / (np.nan if self.exact_fit else self.std_error)
@@ -242,7 +253,7 @@ class WaldFit(Fit):
         source = Source(new)
         X, offset = self.frame.design.matrix(source)
         predicted = self.predict_at(X, offset)
-        Q = self.solution.basis.coordinates(X)
+        Q = self.covariance_basis.coordinates(X)
         spread = self.covariance_scale * np.sqrt(np.einsum("ij,ij->i", Q, Q))
         if kind == "prediction":
             spread = np.hypot(spread, self.error_scale / np.sqrt(self.new_weights(weights, source)))
@@ -276,7 +287,18 @@ def response(frame: Frame) -> Floats:
 
 def solve_frame(frame: Frame) -> Solution:
     """Least squares with the prior weights: lm's answer, and where each remedy starts."""
-    return least_squares(frame.X, response(frame), frame.weights, intercept=frame.design.intercept)
+    X, y, weights, intercept = frame.X, response(frame), frame.weights, frame.design.intercept
+    solution = least_squares(X, y, weights, intercept=intercept)
+    suspect = solution.exact or len(solution.kept) < X.shape[1]
+    if suspect and weights is not None and weights.max() > 1e12 * weights.min():
+        # Weights cannot change the rank, unless some rows drown in the rounding of others.
+        plain = least_squares(X, y, intercept=intercept)
+        if len(plain.kept) > len(solution.kept) or plain.exact < solution.exact:
+            heaviest = frame.row_labels.take(frame.rows[[weights.argmax()]])[0]
+            raise PureregError(
+                f"the weights are too unequal: beside row {heaviest}, others are lost in rounding"
+            )
+    return solution
 
 
 def warn_of_doubts(fit: Fit) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from purereg.arrays import Floats, Ints
-from purereg.data import Table, format_number
+from purereg.data import Table, format_number, to_column
 from purereg.distributions import qchisq, qnorm
 from purereg.errors import PureregError, quiet
 from purereg.models import ar1, summary
@@ -105,7 +105,7 @@ class GlsFit(WaldFit):
             theta, sigma = np.full(2, np.nan), self.sigma * np.sqrt(N / qchisq(tails[::-1], N))
         else:
             # This is the inverse of the joint Hessian: at a known θ, log σ has variance 1/2N.
-            z, error = qnorm(tails), self.peak.theta_error[0]
+            z, error = qnorm(tails), np.minimum(self.peak.theta_error[0], 1e3)
             theta = self.theta + z * error
             sigma = self.sigma * np.exp(
                 z * math.hypot((2 * N) ** -0.5, self.peak.sigma_slope[0] * error)
@@ -120,7 +120,9 @@ class GlsFit(WaldFit):
             raise PureregError("this fit has independent errors, so there is no phi to profile")
         if phi_step is None:
             phi_step = np.arange(0 if self.timeline.continuous else -99, 100) / 100
-        phi_step = np.array(phi_step, dtype=float).ravel()
+        phi_step = np.array(to_column(np.ravel(phi_step), "phi_step"), ndmin=1)
+        if phi_step.dtype != float:
+            raise PureregError("phi_step must hold numbers")
         theta = ar1.theta_of(phi_step, self.timeline)
         if not (np.abs(phi_step) < 1).all() or np.isnan(theta).any():
             raise PureregError(

@@ -74,8 +74,8 @@ def reweight(
     e = problem.residuals(b[:, None])
     size = np.abs(e[:, 0])
     s = median(size) / MEDIAN_OF_HALF_NORMAL if scale is None else scale
-    weights = psi.weight(size / (s[:, None] + 1e-300))  # at s = 0, only exact rows count
-    step = problem.step(weights[:, None], e)[0][:, 0]
+    weights = psi.weight(size / np.maximum(s, 64 * EPS)[:, None])  # rounding error is no residual
+    step = problem.step_to_full_rank(b[:, None], weights[:, None], e)[:, 0]
 
     # In an orthonormal basis, the residuals move exactly as far as the position does.
     yardstick = np.minimum(np.vecdot(size, size), s * s * (100 * size.shape[1]))

@@ -31,16 +31,18 @@ from purereg.models import summary
 from purereg.models.elemental import independent_rows
 from purereg.models.exchange import polish
 from purereg.models.fast_lts import STARTS, check_searchable, search, search_cells, trimming
-from purereg.models.fit import Fit, response, solve_frame, warn_of_doubts
+from purereg.models.fit import Fit, response, warn_of_doubts
 from purereg.models.mass_lts import is_random, mass_search, mass_subsets
 from purereg.models.resistant import (
     History,
     Posed,
+    bad_leverage,
     closest,
     exact_residuals,
     fit_subset,
     pose,
     resistant_basis,
+    resistant_solution,
 )
 from purereg.numerics.geometry import Basis
 from purereg.numerics.least_squares import Solution
@@ -70,7 +72,7 @@ def lts(
     """
     check_choice("method", method, ("fast", "mass"))
     frame = model_frame(formula, data)
-    solution = solve_frame(frame)
+    solution = resistant_solution(frame)
     n, p = len(frame.rows), len(solution.kept)
     check_searchable(p, "lts")
     searcher = Searcher.of(method, choose_h(h, n, p), n, p, frame.design.intercept, seed)
@@ -78,7 +80,8 @@ def lts(
 
     trail = np.array(searcher.run(posed.problem))[:, 0]
     if np.isnan(trail[-1]).any():
-        raise PureregError("every set of rows that method='mass' tried is singular; use 'fast'")
+        singular = "every set of rows that method='mass' tried is singular; use 'fast'"
+        raise PureregError(singular if method == "mass" else "the data span over 1e150 in size")
     subset, part = settle(frame, posed, trail[-1], searcher.h)
     refitted = method == "fast" or part.exact or searcher.h == n  # MASS keeps its start
     plane = part.plane if refitted else posed.plane(trail[-1])
@@ -246,6 +249,10 @@ class TrimmedFit(Fit):
     @property
     def error_scale(self) -> float:
         return self.scale
+
+    @property
+    def bad_leverage(self) -> Bools:
+        return bad_leverage(self.frame, self.is_outlier)
 
     @property
     def working_basis(self) -> Basis:

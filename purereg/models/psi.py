@@ -16,6 +16,8 @@ Robust Statistics.
 array([1.  , 0.25])
 """
 
+import math
+import numbers
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -74,8 +76,8 @@ def choose_psi(name: str, tuning: Any) -> Psi:
     check_choice("psi", name, FAMILIES)
     if tuning is None:
         return FAMILIES[name]()
-    t = np.ravel(tuning)
-    valid = t.dtype.kind in "iuf" and bool(np.isfinite(t).all())
+    t = np.array(tuning, dtype=object).ravel().tolist()
+    valid = all(isinstance(c, numbers.Real) and math.isfinite(c) for c in t)
     if name == "hampel" and not (valid and len(t) == 3 and 0 < t[0] <= t[1] < t[2]):
         raise PureregError(f"tuning for hampel is (a, b, c) with 0 < a <= b < c, not {tuning!r}")
     if name != "hampel" and not (valid and len(t) == 1 and t[0] > 0):

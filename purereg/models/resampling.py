@@ -9,6 +9,9 @@ residuals have a false spike at zero. Every draw would find that spike again, an
 would be too narrow. So we draw from the residuals of its refit to the inliers, with a random sign
 and a little normal noise to smooth them.
 
+A bad leverage point keeps its own error. Given a clean one, it would pin the plane down in every
+draw, as it never did in the data.
+
 Freedman (1981), Ann. Statist. 9, 1218. Silverman and Young (1987), Biometrika 74, 469.
 
 >>> import purereg as pr
@@ -46,19 +49,22 @@ def resampler(fit: Fit, kind: str, seed: int | RRandom) -> Callable[[int], Probl
     if kind == "case":
         return cases
 
-    pool, blur = errors, None
+    fixed = np.flatnonzero(fit.bad_leverage if not isinstance(seed, RRandom) else [])
+    pool, blur = np.delete(errors, fixed), None
     if isinstance(fit, LinearFit | GlsFit):
         pool = errors - errors.mean()  # with weights or no intercept, the mean is not 0
     elif isinstance(fit, TrimmedFit) and not isinstance(seed, RRandom):
         residuals, sigma = fit.second_look
-        pool = np.concatenate([residuals, -residuals]) / fit.scale
+        pool = np.outer([1, -1], np.delete(residuals, fixed)).ravel() / fit.scale
         blur = noise_stream(seed, sigma / fit.scale * n**-0.2)  # the usual width of a kernel
 
     def errors_again(count: int) -> Problem:
         drawn = pool[indices(len(pool), count * n)]
         if blur is not None:
             drawn += blur(count * n)
-        return design.with_y(fit.correlate(drawn.reshape(count, n).T).T)
+        drawn = drawn.reshape(count, n)
+        drawn[:, fixed] = errors[fixed]
+        return design.with_y(fit.correlate(drawn.T).T)
 
     return errors_again
 

@@ -17,7 +17,7 @@ import numpy as np
 from purereg.arrays import Bools, Floats
 from purereg.data import Table
 from purereg.formula import Frame
-from purereg.models.fit import response
+from purereg.models.fit import response, solve_frame
 from purereg.numerics.geometry import Basis, Plane
 from purereg.numerics.least_squares import Solution, least_squares
 from purereg.numerics.qr import factor_of_blocks, row_blocks
@@ -54,6 +54,23 @@ def pose(frame: Frame, basis: Basis) -> Posed:
     unit = float(typical_size(y[None])[0])
     Z = scale_rows(basis.coordinates(frame.X), frame.weights)
     return Posed(Problem(Z, (y / unit)[None]), basis, level, unit)
+
+
+def resistant_solution(frame: Frame) -> Solution:
+    """Least squares for its rank and its verdict on exactness, which no one row may decide.
+
+    A fill value such as 1e20 in two columns makes them look proportional. Shrinking that row
+    changes no true relation among the columns, so if we find one, we look again.
+    """
+    solution = solve_frame(frame)
+    if solution.exact or len(solution.kept) < frame.X.shape[1]:
+        y = response(frame)
+        columns = np.vstack([frame.X.T, y])
+        remoteness = (np.abs(columns) / typical_size(columns)[:, None]).max(axis=0)
+        if remoteness.max() > 1e6:
+            weights = np.fmax(remoteness, 1) ** -2 * (1 if frame.weights is None else frame.weights)
+            return least_squares(frame.X, y, weights, intercept=frame.design.intercept)
+    return solution
 
 
 def resistant_basis(frame: Frame, solution: Solution) -> Basis:
@@ -96,6 +113,21 @@ def fit_subset(frame: Frame, subset: Bools) -> Solution:
     return least_squares(X, response(frame)[subset], weights, intercept=frame.design.intercept)
 
 
+def bad_leverage(frame: Frame, rejected: Bools) -> Bools:
+    """The rejected rows that are also remote: against the other rows, their leverage is over 3p/n.
+
+    They tell us nothing, yet in XᵀX they would count as the most informative rows of all.
+    """
+    if not rejected.any():
+        return rejected
+    basis = fit_subset(frame, ~rejected).basis
+    weights = None if frame.weights is None else frame.weights[rejected]
+    Q = scale_rows(basis.coordinates(frame.X[rejected]), weights)
+    remote = rejected.copy()
+    remote[rejected] = np.vecdot(Q, Q) > 3 * Q.shape[1] / (~rejected).sum()
+    return remote
+
+
 def closest(residuals: Floats, h: int) -> Bools:
     """The h rows with the smallest |residual|."""
     subset = np.zeros(len(residuals), dtype=bool)
@@ -105,12 +137,10 @@ def closest(residuals: Floats, h: int) -> Bools:
 
 def exact_residuals(frame: Frame, plane: Plane, subset: Bools) -> Floats:
     """The residuals from a plane that fits `subset` exactly, with rounding error set to zero."""
-    residuals = plane.residuals(frame.X, response(frame))
-    slopes = np.abs(plane.slopes)
-    size = np.abs(response(frame) - plane.level) + np.abs(frame.X - plane.centre) @ slopes
-    noise = rounding_noise(
-        size + size[subset].mean(), abs(plane.level) + np.abs(plane.centre) @ slopes
-    )
+    y, slopes = response(frame), np.abs(plane.slopes)
+    residuals = plane.residuals(frame.X, y)
+    size = np.abs(frame.X - plane.centre) @ slopes + typical_size((y - plane.level)[None])
+    noise = rounding_noise(size, abs(plane.level) + np.abs(plane.centre) @ slopes)
     return np.where(subset | (np.abs(residuals) <= noise), 0.0, residuals)
 
 

@@ -21,7 +21,7 @@ from typing import Any
 
 import numpy as np
 
-from purereg.arrays import Floats
+from purereg.arrays import Bools, Floats
 from purereg.data import Table
 from purereg.errors import PureregError, check_choice, check_probability, quiet
 from purereg.formula import Frame, model_frame
@@ -32,11 +32,13 @@ from purereg.models.irls import Pass, covariance_scale, irls
 from purereg.models.psi import Psi, choose_psi
 from purereg.models.resistant import (
     History,
+    bad_leverage,
     closest,
     exact_residuals,
     fit_subset,
     pose,
     resistant_basis,
+    resistant_solution,
 )
 from purereg.models.s_estimate import s_estimate
 from purereg.numerics.geometry import Basis, Plane
@@ -74,7 +76,7 @@ def rlm(
     estimator = Estimator(method, choose_psi(default if psi is None else psi, tuning), tol)
 
     frame = model_frame(formula, data, weights=weights)
-    solution = solve_frame(frame)
+    solution = resistant_solution(frame) if method == "MM" else solve_frame(frame)
     if method == "MM":
         check_searchable(len(solution.kept), "method='MM'")
     posed = pose(frame, resistant_basis(frame, solution) if method == "MM" else solution.basis)
@@ -88,8 +90,9 @@ def rlm(
     e = posed.problem.residuals(last.position[:, None])[0, 0] * posed.unit
     residuals = e if frame.weights is None else e / np.sqrt(frame.weights)
 
-    suspect = solution.exact or scale < 1e-3 * posed.unit
-    exact = exact_majority(frame, solution, plane, e, scale) if suspect else None
+    limit = scale if last.settled[0] else 0.0  # it is a scale on its way to 0 that never settles
+    suspect = solution.exact or limit < 1e-3 * posed.unit
+    exact = exact_majority(frame, solution, plane, e, limit) if suspect else None
     if exact is not None:
         plane, residuals = exact
         scale, robust_weights = 0.0, (residuals == 0).astype(float)
@@ -117,18 +120,16 @@ def exact_majority(
     """The plane and the residuals, if the iteration was heading for an exact fit to most rows.
 
     Its scale then only creeps towards zero, and R stops on the way with standard errors that
-    mean nothing. We ask least squares whether the closest rows fit exactly.
+    mean nothing. We ask least squares whether all the rows anywhere near the plane fit exactly.
     """
     if solution.exact:
         return solution.plane, np.zeros(len(e))
-    majority = closest(e, len(e) // 2 + 1)
+    majority = closest(e, len(e) // 2 + 1) | (np.abs(e) <= 1000 * scale)
     part = fit_subset(frame, majority)
     if not part.exact:
         return None
     plane = part.plane if len(part.kept) == len(solution.kept) else plane
-    residuals = exact_residuals(frame, plane, majority)
-    collapsed = scale < 1e-3 * np.abs(e[residuals != 0]).min(initial=np.inf)
-    return (plane, residuals) if collapsed else None
+    return plane, exact_residuals(frame, plane, majority)
 
 
 @dataclass(frozen=True)
@@ -212,6 +213,21 @@ class RobustFit(WaldFit):
         return covariance_scale(
             e[None], np.array([self.scale]), self.estimator.psi, self.rank
         ).item()
+
+    @cached_property
+    def bad_leverage(self) -> Bools:
+        return bad_leverage(
+            self.frame, (self.robust_weights == 0) & (self.estimator.method == "MM")
+        )
+
+    @cached_property
+    def covariance_basis(self) -> Basis:
+        """MASS counts bad leverage points in XᵀX. Its 95% intervals may then cover 5%."""
+        good = ~self.bad_leverage
+        part = self.solution if good.all() else fit_subset(self.frame, good)
+        if len(part.kept) < self.rank:
+            return self.solution.basis
+        return Basis(part.basis.centre, part.basis.matrix * math.sqrt(good.sum() / len(good)))
 
     @property
     def working_basis(self) -> Basis:

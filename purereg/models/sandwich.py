@@ -30,7 +30,7 @@ POWERS = {"HC0": 1.0, "HC1": 1.0, "HC2": 0.5, "HC3": 0.0}  # e = d (1 - h), d th
 
 
 @quiet
-def coef_test(fit: Fit, *, vcov: str = "HC3") -> Table:
+def coef_test(fit: Fit, vcov: str = "HC3") -> Table:
     """t tests for an lm fit that hold under unequal variance: R's `coeftest(fit, vcovHC)`.
 
     vcov is "HC0", "HC1", "HC2" or "HC3"; the last is safest in small samples. The Table has
@@ -56,7 +56,7 @@ def coef_test(fit: Fit, *, vcov: str = "HC3") -> Table:
         variance[affected] = np.nan
         warn(
             f"{vcov} has no standard error for {listing(np.array(fit.names)[affected].tolist())}: "
-            f"row {listing(fit.labels[alone].tolist())} has leverage 1, so its variance is unknown"
+            f"the variance is unknown in rows of leverage 1 ({listing(fit.labels[alone].tolist())})"
         )
 
     std_error = fit.blank_aliased(sigma * lengths * np.sqrt(variance))

@@ -20,8 +20,7 @@ from purereg.arrays import EPS, Floats, Ints
 from purereg.data import Column, Factor, Source, format_number
 from purereg.errors import PureregError
 from purereg.formula import Frame
-
-DATE_UNITS = {"Y": "year", "M": "month", "D": "day", "s": "second"}
+from purereg.models.calendar import count_dates, parse_dates, unpack_dates
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,10 @@ def time_columns(correlation: AR1, source: Source) -> dict[str, Column]:
     if correlation.group is not None:
         columns["group"] = source.factor(correlation.group)
     if correlation.time is not None:
-        time = columns["time"] = source.column(correlation.time)
+        time = source.column(correlation.time)
+        time = columns["time"] = (
+            parse_dates(time, correlation.time) if isinstance(time, Factor) else time
+        )
         if not isinstance(time, np.ndarray) or time.ndim != 1:
             raise PureregError(f"the time column '{correlation.time}' must hold numbers or dates")
         if time.dtype.kind == "f" and np.isinf(time).any():
@@ -104,6 +106,8 @@ def frame_timeline(frame: Frame, correlation: AR1 | None) -> Timeline:
 def build_timeline(time: Any, group: Ints | None, describe: Callable[[Ints], str]) -> Timeline:
     """Sort the rows and measure their gaps. `describe` words the error for two tied rows."""
     unit = None
+    if time.dtype.kind == "f":
+        time = unpack_dates(time)
     if time.dtype.kind == "M":
         time, unit = count_dates(time)
     order = np.argsort(time, kind="stable") if group is None else np.lexsort((time, group))
@@ -127,12 +131,3 @@ def build_timeline(time: Any, group: Ints | None, describe: Callable[[Ints], str
         distinct[:-1] = whole
         step = float(np.gcd.reduce(whole.astype(np.int64)) or 1)
     return Timeline(order, distinct / step, kind, np.bincount(kind), step, continuous, unit)
-
-
-def count_dates(dates: Any) -> tuple[Floats, str]:
-    """Dates as numbers, in the largest unit that makes them all whole, and that unit's name."""
-    for code, name in DATE_UNITS.items():
-        rounded = dates.astype(f"datetime64[{code}]")
-        if (rounded == dates).all():
-            return rounded.astype(np.int64).astype(float), name
-    return (dates - dates.min()) / np.timedelta64(1, "s"), "second"

@@ -23,14 +23,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from purereg.arrays import EPS, Bools, Floats, Ints
-from purereg.errors import quiet
+from purereg.errors import PureregError, quiet
 from purereg.numerics.geometry import Basis, Plane, centred_product
 from purereg.numerics.qr import factor_of_blocks, triangular_factor
 from purereg.numerics.rank import has_full_rank, independent_columns, rounding_noise
 from purereg.numerics.refinement import refine_inverse, refine_solution
 from purereg.numerics.scaling import scale_rows
 from purereg.numerics.standardise import Standardised, standardise
-from purereg.numerics.triangular import invert
+from purereg.numerics.triangular import back_substitute, invert
 
 # Cancellation up to these factors leaves about 13 correct digits; beyond them we refine.
 # Among the columns less is harmless, because it multiplies the residual's error as well.
@@ -46,13 +46,15 @@ def least_squares(
     data = standardise(X, y, weights, intercept=intercept)
     centre, scale = data.centre, data.scale
     R = factor_of_blocks(scale_rows(block, w) for block, w in data.blocks())
+    if len(y) <= p:  # a row of zeros holds the residual, which is then nothing
+        R = np.vstack([R, np.zeros(p + 1)])
     lengths = np.sqrt(np.vecdot(R.T, R.T))
     noise = rounding_noise(lengths, np.abs(centre) / scale * lengths[0])
 
-    kept, aliases, inverse = np.arange(p), np.zeros((p, 0)), invert(R[:p, :p])
-    if not has_full_rank(inverse, noise[:p]):
-        kept = independent_columns(R[:p, :p], noise[:p])
-        aliases = alias_relations(R[:p, :p], kept) / scale[:p, None]
+    kept, aliases = np.arange(p), np.zeros((p, 0))
+    if len(y) < p or not has_full_rank(inverse := invert(R[:p, :p]), noise[:p]):
+        kept = independent_columns(R[:, :p], noise[:p])
+        aliases = regress_aliased(R[:, :p], scale, kept)
         with_y = np.append(kept, p)
         data, lengths, noise = data.select(kept), lengths[with_y], noise[with_y]
         R = triangular_factor(R[:, with_y])
@@ -70,7 +72,10 @@ def least_squares(
     slopes[kept], to_basis[kept] = b, inverse
     unit = float(scale[p]) * data.root_scale
     residuals *= unit
-    plane = Plane(centre[:p], float(centre[p]), slopes * (scale[p] / scale[:p]))
+    slope_units = scale[p] / scale[:p]
+    if p and not 1e-306 < min(slope_units) <= max(slope_units) < 1e306:
+        raise PureregError("the response and a predictor differ in size by over 1e306; rescale one")
+    plane = Plane(centre[:p], float(centre[p]), slopes * slope_units)
     basis = Basis(centre[:p], to_basis / (scale[:p, None] * data.root_scale))
     return Solution(
         plane, basis, kept, aliases, effects * unit, residuals, length * unit, bool(exact)
@@ -98,15 +103,11 @@ def solve(
     return b, inverse, scale_rows(residuals, data.weights)
 
 
-def alias_relations(R: Floats, kept: Ints) -> Floats:
-    """One vector v for each aliased column, with Xv = 0: that column minus its regression."""
-    dropped = np.setdiff1d(np.arange(len(R)), kept)
-    rank = len(kept)
-    sorted_R = triangular_factor(R[:, np.concatenate([kept, dropped])])
-    relations = np.zeros((len(R), len(dropped)))
-    relations[kept] = -invert(sorted_R[:rank, :rank]) @ sorted_R[:rank, rank:]
-    relations[dropped] = np.eye(len(dropped))
-    return relations
+def regress_aliased(R: Floats, scale: Floats, kept: Ints) -> Floats:
+    """The B with X[:, aliased] = X[:, kept] @ B, for centred columns in the caller's units."""
+    aliased, rank = np.delete(np.arange(R.shape[1]), kept), len(kept)
+    R = triangular_factor(R[:, np.concatenate([kept, aliased])])
+    return back_substitute(R[:rank, :rank], R[:rank, rank:]) * scale[aliased] / scale[kept, None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +117,7 @@ class Solution:
     plane: Plane
     basis: Basis  # makes the weighted rows orthonormal: Q = √w · basis.coordinates(X)
     kept: Ints  # the columns that are not aliased
-    aliases: Floats  # the relations among the columns, one for each that is aliased
+    aliases: Floats  # the regression of each aliased column on the kept ones
     effects: Floats  # Qᵀy: its squares are the sequential sums of squares
     residuals: Floats
     residual_norm: float
@@ -132,6 +133,8 @@ class Solution:
 
         `typical` holds the columns' ranges, which say how exactly the relations are known.
         """
-        broken = np.abs(centred_product(X, self.basis.centre, self.aliases))
-        slack = 1e-8 * (np.abs(X - self.basis.centre) + typical) + 32 * EPS * np.abs(X)
-        return (broken > slack @ np.abs(self.aliases)).sum(axis=1) == 0
+        centred = X - self.basis.centre
+        slack = 1e-8 * (np.abs(centred) + typical) + 32 * EPS * np.abs(X)
+        broken = np.delete(centred, self.kept, axis=1) - centred[:, self.kept] @ self.aliases
+        allowed = np.delete(slack, self.kept, axis=1) + slack[:, self.kept] @ np.abs(self.aliases)
+        return (np.abs(broken) > allowed).sum(axis=1) == 0

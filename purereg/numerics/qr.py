@@ -31,7 +31,7 @@ PANEL_COLUMNS = 16
 
 
 def triangular_factor(A: Floats) -> Floats:
-    """R of A = QR. Shapes: A (..., n, p) -> R (..., p, p), with zero rows last if n < p.
+    """R of A = QR. Shapes: A (..., n, p) -> R (..., min(n, p), p).
 
     The squares of A's entries must not overflow. A dependent column is no failure: it gets a
     diagonal entry that is zero up to rounding.
@@ -57,11 +57,10 @@ def householder(A: Floats) -> Floats:
     """R of one block, a panel of columns at a time."""
     *batch, n, p = A.shape
     # We work on the transpose, so that columns[k] is contiguous in memory.
-    columns = np.empty((*batch, p, max(n, p)))
-    columns[..., :n], columns[..., n:] = A.mT, 0
-    R = np.zeros((*batch, p, p))
+    columns = np.array(A.mT, order="C")
+    R = np.zeros((*batch, min(n, p), p))
 
-    for panel in row_blocks(p, PANEL_COLUMNS):
+    for panel in row_blocks(min(n, p), PANEL_COLUMNS):
         V = columns[..., panel, panel.start :]
         T = clear_panel(V, R[..., panel, panel])
         if panel.stop < p:

@@ -24,7 +24,7 @@ from purereg.numerics.qr import make_mirror, reflect
 
 def independent_columns(R: Floats, noise: Floats) -> Ints:
     """The columns of R to keep, judged left to right. R has the same geometry as X."""
-    columns, inverse = R.T.copy(), np.zeros(R.shape)
+    columns, inverse = R.T.copy(), np.zeros((len(R), len(R)))
     kept: list[int] = []
     for j, column in enumerate(columns):
         k = len(kept)  # the kept columns are a k × k triangle, and we know its inverse

@@ -50,6 +50,21 @@ class Problem:
         steps, free = solve_gram(self.gram(weights), times(weights * residuals, self.Z)[..., None])
         return steps[..., 0], free
 
+    def step_to_full_rank(self, b: Floats, weights: Floats, residuals: Floats) -> Floats:
+        """The same step, for weights that may shut out a whole factor level.
+
+        That leaves a direction free. Moving along it changes no residual that has weight, so we
+        may as well go on until the plane passes through the middle one of those it does change.
+        """
+        step, free = self.step(weights, residuals)
+        if free is None:
+            return step
+        effect = times(free, self.Z.mT)
+        affected = np.abs(effect) > 1e-7 * np.abs(self.Z).max(axis=-1)[..., None, :]
+        distances = np.sort(np.where(affected, self.residuals(b + step) / effect, np.inf), axis=-1)
+        middle = np.take_along_axis(distances, affected.sum(axis=-1, keepdims=True) // 2, axis=-1)
+        return step + free * np.where(np.isfinite(middle), middle, 0)
+
     def least_squares(self) -> Floats:
         """The unweighted fit of each data set, (batch, p); NaN where it has lost rank."""
         shared = self.Z.ndim == 2  # then the data sets are right-hand sides of one system

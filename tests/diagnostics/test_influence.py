@@ -61,7 +61,7 @@ def test_zero_weights_and_missing_rows_keep_the_alignment(toy):
     assert_allclose(pr.influence(fit).cooks_distance[fit.labels == "7"], 0.0569209917)
 
 
-@pytest.mark.parametrize("far", [1e8, 1e9, 1e11])
+@pytest.mark.parametrize("far", [1e8, 1e9, 1e13, 1e20])
 def test_leverage_near_one_keeps_its_digits(toy, far):
     toy["x"][9] = far
     assert pr.influence(pr.lm("y ~ x", toy)).studentized[9] == pytest.approx(-27.36915, abs=1e-5)

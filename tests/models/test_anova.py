@@ -59,3 +59,14 @@ def test_other_kinds_of_fit_are_refused(toy):
         pr.anova(pr.rlm("y ~ x", toy))
     with pytest.raises(pr.PureregError, match="cannot mix"):
         pr.anova(pr.lm("y ~ x", toy), pr.gls("y ~ x + z", toy))
+
+
+def test_every_model_must_lie_within_the_one_that_gives_sigma(toy):
+    with pytest.raises(pr.PureregError, match="special case"):
+        pr.anova(*(pr.lm(f, toy) for f in ("y ~ x", "y ~ 1", "y ~ z + I(z^2)")))
+
+
+def test_a_shared_remote_row_does_not_make_models_nested(toy):
+    data = toy | {"x": [*toy["x"][:9], 1e8], "a": [*toy["x"][:0:-1], 1e8]}
+    with pytest.raises(pr.PureregError, match="special case"):
+        pr.anova(pr.lm("y ~ x", data), pr.lm("y ~ a + z", data))

@@ -131,3 +131,9 @@ def test_bad_requests(options, message):
 def test_an_exact_fit_has_nothing_to_resample(toy):
     with doubts_allowed(), pytest.raises(pr.PureregError, match="is exact"):
         pr.bootstrap(pr.lm("I(2 * x) ~ x", toy))
+
+
+def test_draws_that_fit_exactly_do_not_blow_up_the_interval():
+    scores = {"y": np.repeat([1, 2, 3, 4, 5], [2, 8, 18, 9, 3])}
+    assert_allclose(pr.bootstrap(pr.rlm("y ~ 1", scores)).interval(), [[2.8, 3.4]], atol=0.1)
+    assert pr.bootstrap(pr.lm("y ~ 1", {"y": [0] * 28 + [1, 1]})).interval().max() < 0.2

@@ -172,3 +172,15 @@ def test_compare_lines_up_coefficients_by_name(gala):
 def test_functions_of_fits_refuse_other_things(function):
     with pytest.raises(pr.PureregError, match="needs a fit"):
         function([1.0, 2.0])
+
+
+@pytest.mark.parametrize("name", ["MM", "lts"])
+@pytest.mark.parametrize("column", [0, 1])
+@pytest.mark.parametrize("fill", [1e20, 9.96921e36])
+def test_a_fill_value_in_two_columns_makes_no_alias_and_no_exact_fit(name, column, fill):
+    def fit_with(value):
+        data = random_data(8, n=50)
+        data["X"][3, 1] = (data["X"][:, 0], data["y"])[column][3] = value
+        return FITTERS[name]("y ~ X", data)
+
+    assert_allclose(fit_with(fill).coef, fit_with(1e4).coef, rtol=1e-6)

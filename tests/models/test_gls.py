@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -228,3 +229,31 @@ def test_correlating_undoes_whitening(seed, phi):
     data = take(random_data(seed), np.random.default_rng(seed).permutation(24))
     fit = fit_at(data, data["t"], "y ~ X", phi=phi)
     assert_allclose(fit.correlate(fit.whiten(data["X"])), data["X"], atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("dates", "unit"),
+    [
+        (pd.date_range("2000", periods=60, freq="ME"), "month"),
+        (pd.date_range("2000", periods=60, freq="YE"), "year"),
+        (pd.date_range("2000", periods=60, freq="MS") + pd.Timedelta(days=14), "month"),
+        (pd.date_range("2000", periods=60, freq="MS", tz="Europe/Berlin"), "month"),
+        (pd.date_range("2020-02-01", periods=60, tz="America/New_York"), "day"),
+        (pd.date_range("2020-02-01", periods=60).strftime("%Y%m%d").astype(int), "day"),
+        (pd.date_range("2000", periods=60, freq="MS").strftime("%Y%m").astype(int), "month"),
+        (np.arange(60) + 20200201, None),
+        (pd.date_range("2020-02-01 12:00", periods=60), "day"),
+        (list(pd.date_range("2020-02-01", periods=60).strftime("%Y-%m-%d")), "day"),
+    ],
+)
+def test_regular_dates_keep_a_negative_phi(dates, unit):
+    data = {"y": np.diff(np.random.default_rng(0).normal(size=61))}
+    fit, numbered = fit_at(data, pd.Series(dates), "y ~ 1"), fit_at(data, np.arange(60), "y ~ 1")
+    assert (fit.phi, fit.timeline.unit) == (pytest.approx(numbered.phi), unit)
+
+
+def test_long_gaps_without_correlation_give_zero_not_a_point_on_the_plateau():
+    data = {"y": np.diff(np.random.default_rng(0).normal(size=61))}
+    fit = fit_at(data, np.resize([60, 60, 62, 60, 101], 60).cumsum() * 1.0, "y ~ 1")
+    assert fit.phi == 0 or fit.log_lik > fit.profile([0])["log_lik"][0] + 1e-9
+    assert not np.isnan(fit.intervals().sigma).any()

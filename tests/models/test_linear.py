@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,7 +8,7 @@ from numpy.testing import assert_allclose
 import purereg as pr
 
 from golden_files import DIRECT, assert_close, cases, dataset
-from support import exact_least_squares, fit_given, random_data, seeds, take
+from support import doubts_allowed, exact_least_squares, fit_given, random_data, seeds, take
 
 TOY_SLOPE = 1.02242424
 
@@ -158,3 +160,27 @@ def test_a_weighted_prediction_interval_needs_weights_and_ignores_their_scale(to
 def test_a_bad_level_is_refused(toy, level):
     with pytest.raises(pr.PureregError, match="level"):
         pr.lm("y ~ x", toy).confint(level)
+
+
+def test_a_weight_that_drowns_the_other_rows_is_refused(toy):
+    weights = np.where(np.arange(10) == 4, 1e16, 1)
+    assert pr.lm("y ~ x", toy, weights=weights).sigma == pytest.approx(0.36712, abs=1e-5)
+    with pytest.raises(pr.PureregError, match="too unequal: beside row 5"):
+        pr.lm("y ~ x", toy, weights=weights**2)
+
+
+def test_far_more_columns_than_rows_need_no_square_matrix():
+    data = random_data(0, n=10, p=2000)
+    tracemalloc.start()
+    with doubts_allowed():
+        fit = pr.lm("y ~ X", data)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (fit.rank, peak < 2000**2) == (10, True)
+    assert_allclose(fit.predict(data), data["y"])
+
+
+@pytest.mark.parametrize("power", [160, -160])
+def test_a_slope_that_no_double_can_hold_is_refused(toy, power):
+    with pytest.raises(pr.PureregError, match="rescale"):
+        pr.lm(f"I(y * 1e{power}) ~ I(x / 1e{power})", toy)

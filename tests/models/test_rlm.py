@@ -10,7 +10,7 @@ from purereg.models.psi import FAMILIES
 from purereg.models.s_estimate import m_scale
 
 from golden_files import ITERATED, cases
-from support import fit_given, random_data, seeds
+from support import doubts_allowed, fit_given, random_data, seeds
 
 
 @pytest.mark.parametrize("name", cases("rlm"))
@@ -118,6 +118,7 @@ def test_the_history_runs_from_least_squares_to_the_fit(gala):
         {"method": "S"},
         {"tol": 0},
         {"tuning": -1},
+        {"tuning": [1, [2], 3], "psi": "hampel"},
         {"tuning": (4, 2, 8), "psi": "hampel"},
         {"psi": "huber", "method": "MM"},
     ],
@@ -125,3 +126,39 @@ def test_the_history_runs_from_least_squares_to_the_fit(gala):
 def test_bad_options_are_named(toy, options):
     with pytest.raises(pr.PureregError, match=next(iter(options))):
         pr.rlm("y ~ x", toy, **options)
+
+
+@pytest.mark.parametrize("far", [30, 1e4])
+def test_a_rejected_remote_row_lends_mm_no_precision(toy, far):
+    fit = pr.rlm("y ~ x", {"x": [*toy["x"], far], "y": [*toy["y"], 0]}, method="MM")
+    clean = pr.rlm("y ~ x", toy, method="MM")
+    assert_allclose(fit.std_error, clean.std_error, rtol=0.15)  # MASS: 0.0038 for 0.036 at x = 100
+    assert_allclose(pr.bootstrap(fit, draws=200).std_error, clean.std_error, rtol=0.3)
+
+
+@pytest.mark.parametrize("psi", ["bisquare", "hampel"])
+def test_a_level_whose_rows_all_start_with_no_weight_still_moves(psi):
+    y = [-1, 0, 1, 0.5, -0.5, 0.2, -0.2, 0, 0.1, -0.2, 0.3, 100]
+    fit = pr.rlm("y ~ g", {"g": [*"aaaaaaaabbbb"], "y": y}, psi=psi)
+    assert fit.coef[1] == pytest.approx(0.067, abs=0.002)
+
+
+@pytest.mark.parametrize("options", [{}, {"psi": "bisquare"}, {"method": "MM"}])
+def test_when_one_level_collapses_the_scale_the_others_resist_their_outliers(options):
+    data = {"g": [*"a" * 20, *"bbbbb", *"ccc"], "y": [0] * 20 + [1, 2, 2, 4, 60, 12, 12, 17]}
+    with pytest.warns(pr.PureregWarning, match="exact fit"):
+        assert_allclose(pr.rlm("y ~ g", data, **options).coef, [0, 2, 12], atol=1e-12)
+
+
+@given(seeds)
+def test_a_collapsed_scale_is_always_flagged(seed):
+    g = np.arange(40) // 10
+    y = np.random.default_rng(seed).poisson(np.array([0.05, 0.1, 0.5, 6])[g])
+    with doubts_allowed():
+        fit = pr.rlm("y ~ factor(g)", {"y": y, "g": g})
+    assert fit.scale > 1e-4 or fit.exact_fit
+
+
+def test_a_scale_that_only_creeps_to_zero_is_an_exact_fit():
+    with pytest.warns(pr.PureregWarning, match="exact fit"):
+        assert pr.rlm("y ~ 1", {"y": [3, 2, 3]}).coef[0] == 3

@@ -23,7 +23,7 @@ def test_hc3_is_the_spread_of_the_refits_without_each_row(seed):
 
 
 def test_leverage_one_costs_only_its_own_coefficient(toy):
-    with pytest.warns(pr.PureregWarning, match="row 10 has leverage 1"):
+    with pytest.warns(pr.PureregWarning, match=r"leverage 1 \(10\)"):
         table = pr.coef_test(pr.lm("y ~ x + I(x == 10)", toy))
     without = pr.coef_test(pr.lm("y ~ x", take(toy, slice(9))))
     assert_allclose(table["std_error"], [*without["std_error"], np.nan])
