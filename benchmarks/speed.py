@@ -85,7 +85,7 @@ def cells(measurement: Measurement) -> list[str]:
 
 
 def figure(x: float) -> str:
-    return f"{x:,.0f}" if x >= 10 else f"{x:#.2g}"
+    return f"{x:,.0f}" if x >= 9.95 else f"{x:#.2g}"
 
 
 def import_time() -> str:

@@ -41,6 +41,11 @@ SE, FIRST, P = (
 )
 STATISTIC = ("result.statistic", "result$statistic")
 NONE = ("0", "0")
+# What diagnose does, as R would do it. Like ours, the search for masked outliers takes a subsample.
+CHECKS = (
+    "list(lmtest::bptest(m), shapiro.test(head(resid(m), 5000)), lmtest::dwtest(m), lmtest::resettest(m), car::outlierTest(m), "
+    "cooks.distance(m), car::vif(m), robustbase::ltsReg(formula(m), head(d, 1500), mcd = FALSE))"
+)
 
 # Name: our call, R's call, and their answers.
 EVERY_SIZE = {
@@ -53,7 +58,7 @@ EVERY_SIZE = {
     "read_csv": ("pr.read_csv(path)", "read.csv(path)", "result['y'][:9]", "result$y[1:9]"),
     "command line, with diagnosis": (
         f"subprocess.run([sys.executable, '-m', 'purereg', {G}, path], capture_output=True, check=True)",
-        f"system2('Rscript', c('-e', shQuote(sprintf('summary(lm({G[1:-1]}, read.csv(\"%s\")))', path))), stdout = FALSE)", *NONE),
+        f"system2('Rscript', c('-e', shQuote(sprintf('d <- read.csv(\"%s\"); m <- lm({G[1:-1]}, d); summary(m); {CHECKS}', path))), stdout = FALSE, stderr = FALSE)", *NONE),
     "lm and printed summary": (f"pr.lm({G}, d).summary()", "capture.output(summary(lm(g, d)))", *NONE),
     "confint": ("big.confint()", "confint(big)", "result.T", "result"),
     "predict": ("big.predict(d)", "predict(big, d)", *FIRST),
@@ -62,7 +67,7 @@ EVERY_SIZE = {
     "anova, nested": ("pr.anova(m, big)", "anova(m, big)", "result['f_value'][1]", "result$F[2]"),
     "drop1": ("pr.drop1(big)", "drop1(big, test = 'F')", "result['rss']", "result$RSS"),
     "coef_test": ("pr.coef_test(big)", "lmtest::coeftest(big, sandwich::vcovHC)", "result['std_error']", "result[, 2]"),
-    "boxcox": ("pr.boxcox(m)", "MASS::boxcox(m, plotit = FALSE, interp = FALSE)", "result.log_lik[result.lambdas == 1]", "result$y[31]"),
+    "boxcox": ("pr.boxcox(m)", "MASS::boxcox(f, data = d, plotit = FALSE, interp = FALSE)", "result.log_lik[result.lambdas == 1]", "result$y[31]"),
     "dfbetas": ("pr.influence(big).dfbetas", "dfbetas(big)", "result[0]", "result[1, ]"),
     "outlier_test": ("pr.outlier_test(big).p_bonferroni", "car::outlierTest(big)", *NONE),
     "var_test": ("pr.var_test(x, d['a'])", "var.test(x, d$a)", *STATISTIC),
@@ -77,7 +82,7 @@ EVERY_SIZE = {
     "pacf": ("pr.pacf(x)", "pacf(x, plot = FALSE)", "result.values", "result$acf"),
     "qq_normal": ("pr.qq_normal(x)", "qqnorm(x, plot.it = FALSE)", "result.theoretical[:9]", "result$x[1:9]"),
     "vif": ("pr.vif(m)", "car::vif(m)", "result['vif']", "result"),
-    "diagnose": ("str(pr.diagnose(m))", "list(lmtest::bptest(m), shapiro.test(head(resid(m), 5000)), lmtest::dwtest(m), lmtest::resettest(m), car::outlierTest(m), cooks.distance(m), car::vif(m))", *NONE),
+    "diagnose": ("str(pr.diagnose(m))", CHECKS, *NONE),
     "rlm": (f"pr.rlm({G}, d).std_error", "summary(MASS::rlm(g, d, maxit = 99))", "result", SE),
     "qnorm": ("pr.distributions.qnorm(p)", "qnorm(p)", *FIRST),
     "qt": ("pr.distributions.qt(p, 7)", "qt(p, 7)", *FIRST),

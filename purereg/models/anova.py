@@ -174,8 +174,16 @@ def check_nested(a: SquaresFit, b: SquaresFit) -> None:
 
 def spans(large: SquaresFit, small: SquaresFit) -> bool:
     """Whether `large` can take any plane of `small`. One arbitrary plane stands for them all."""
-    X = small.frame.X
-    wanted = [X @ (arbitrary_direction(X.shape[1]) / binary_scale(X))]
+    if small.rank > large.rank:
+        return False
+    X, place = small.frame.X, {name: j for j, name in enumerate(large.names)}
+    unmatched = [
+        j
+        for j, name in enumerate(small.names)
+        if name not in place or not np.array_equal(X[:, j], large.frame.X[:, place[name]])
+    ]
+    X = X[:, unmatched]
+    wanted = [X @ (arbitrary_direction(len(unmatched)) / binary_scale(X))] if unmatched else []
     none = np.zeros(len(X))
     ours, theirs = (none if f.frame.offset is None else f.frame.offset for f in (small, large))
     if (ours != theirs).any():

@@ -42,11 +42,12 @@ FLAT = 1e-4  # a log-likelihood that varies less than this over all φ says noth
 NEARLY = 0.02  # a peak that stands no higher above an end of the range has no useful curvature
 MOST_PEAKS = 3
 
-# Five-point differences for a first and a second derivative; their error is about SPACING⁴.
+# Five-point differences for three derivatives; the error of the first two is about SPACING⁴.
 SPACING = 0.01
 OFFSETS = SPACING * np.arange(-2, 3)
 SLOPE = np.array([1, -8, 0, 8, -1]) / (12 * SPACING)
 CURVATURE = np.array([-1, 16, -30, 16, -1]) / (12 * SPACING**2)
+TWIST = np.array([-1, 2, 0, -2, 1]) / (2 * SPACING**3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,12 +67,13 @@ def find_peak(likelihood: "Likelihood") -> Peak:
     heights = likelihood.at(grid[None])[0]
     is_peak = (heights[:, 1:-1] >= heights[:, :-2]) & (heights[:, 1:-1] >= heights[:, 2:])
     ranked = np.argsort(np.where(is_peak, -heights[:, 1:-1], np.inf), axis=1)
-    peaks = 1 + ranked[:, : np.clip(is_peak.sum(axis=1).max(), 1, MOST_PEAKS)]
+    peaks = 1 + ranked[:, : min(max(is_peak.sum(axis=1).max(), 1), MOST_PEAKS)]
 
+    around, each = np.add.outer([-1, 0, 1], peaks), np.arange(len(peaks))
     thetas, depths = minimise(
-        lambda t: -likelihood.at(t)[0], grid[peaks - 1], grid[peaks + 1], 1e-5
+        lambda t: -likelihood.at(t)[0], grid[around], -heights[each[:, None], around], tol=3e-5
     )
-    theta = thetas[np.arange(len(thetas)), depths.argmin(axis=1)]
+    theta = thetas[each, depths.argmin(axis=1)]
     if not likelihood.timeline.continuous:  # if all gaps are long, ℓ has a plateau around φ = 0
         theta[-depths.min(axis=1) < heights[:, len(grid) // 2] + 1e-10] = 0
 
@@ -79,14 +81,15 @@ def find_peak(likelihood: "Likelihood") -> Peak:
     log_lik -= log_lik[:, 2:3]
     curvature = log_lik @ CURVATURE
     newton = -(log_lik @ SLOPE) / curvature  # values alone locate a peak to only √ε
-    theta = np.where((np.abs(newton) < 1e-4) & (curvature < -1e-6), theta + newton, theta)
+    newton[~((np.abs(newton) < 1e-3) & (curvature < -1e-6))] = 0
+    theta, curvature = theta + newton, curvature + newton * (log_lik @ TWIST)
 
     end = np.where(heights[:, 0] > heights[:, -1], grid[0], grid[-1])
     lead = -depths.min(axis=1) - np.maximum(heights[:, 0], heights[:, -1])
     return Peak(
         theta=np.where(lead > 1e-7, theta, end),
         theta_error=np.where(lead > NEARLY, np.fmax(-curvature, 0) ** -0.5, np.nan),
-        sigma_slope=log_norm @ SLOPE,
+        sigma_slope=log_norm @ SLOPE + newton * (log_norm @ CURVATURE),
         boundary=np.where(lead > NEARLY, np.nan, np.rint(phi_of(end, likelihood.timeline))),
         flat=np.ptp(heights, axis=1) < FLAT,
     )
@@ -166,7 +169,7 @@ def neighbour_terms(theta: Floats, timeline: Timeline) -> tuple[Floats, Floats]:
     log_rho = log_size(theta, timeline)[..., None] * timeline.gaps
     rho = np.exp(log_rho)
     if not timeline.continuous:
-        rho = np.where((theta[..., None] < 0) & (timeline.gaps % 2 == 1), -rho, rho)
+        rho = np.where((theta[..., None] < 0) & timeline.odd, -rho, rho)
     return rho, np.sqrt(-np.expm1(2 * log_rho))
 
 

@@ -83,9 +83,8 @@ def boxcox(fit: Fit, *, level: float = 0.95) -> BoxCox:
         lambdas = np.arange(-10 * WIDEST, 10 * WIDEST + 1) / 10
         heights = log_lik(lambdas)
 
-    k = int(heights.argmax())
-    bracket = lambdas[[max(k - 1, 0)]], lambdas[[min(k + 1, len(lambdas) - 1)]]
-    peak, depth = minimise(lambda powers: -log_lik(powers), *bracket, tol=1e-6)
+    around = np.clip(heights.argmax(), 1, len(lambdas) - 2) + np.array([[-1], [0], [1]])
+    peak, depth = minimise(lambda powers: -log_lik(powers), lambdas[around], -heights[around], 1e-6)
     best, cutoff = float(peak[0]), float(-depth[0] - drop)
     if abs(best) > WIDEST - 0.01:
         warn(f"the likelihood is still rising at a power of {best:.0f}: no power suits these data")

@@ -16,14 +16,14 @@ the answer; s, being a median, does not notice it. On ordinary data the two rule
 Holland and Welsch (1977), Commun. Statist. A 6, 813. Huber (1981), Robust Statistics, chapter 7.
 
 >>> from purereg.models.psi import Huber
->>> problem = Problem(Z=np.full((4, 1), 0.5), y=np.array([[1.0, 2.0, 3.0, 999999.0]]))
->>> *_, last = irls(problem, Huber(), start=problem.least_squares(), tol=1e-9)
+>>> problem = Problem(Z=np.full((4, 1), 0.5), y=np.array([1.0, 2.0, 3.0, 999999.0]))
+>>> *_, last = irls(problem, Huber(), start=problem.y @ problem.Z, tol=1e-9)
 >>> (0.5 * last.position).round(3)
-array([[2.991]])
+array([2.991])
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,8 +36,7 @@ MAX_PASSES = 2000
 MEDIAN_OF_HALF_NORMAL = 0.6745  # rounded as in R, whose digits we want
 
 
-@dataclass(frozen=True, eq=False)
-class Pass:
+class Pass(NamedTuple):
     """One pass, for those members of the batch that had not yet settled."""
 
     members: Ints
@@ -52,14 +51,17 @@ def irls(
 ) -> Iterator[Pass]:
     """Yield each pass, until all data sets have settled. A given `scale` stays fixed.
 
-    Z must be about orthonormal and y of order 1. Shapes: start (batch, p), scale (batch,).
+    Z must be about orthonormal and y of order 1. Shapes: start (batch, p), scale (batch,);
+    for a single data set, leave out the batch axis.
     """
-    members, position = np.arange(len(start)), start
+    members, position = np.arange(len(np.atleast_2d(start))), start
     for _ in range(MAX_PASSES):
         result = reweight(problem, psi, members, position, scale, tol)
         yield result
         position = result.position
-        if result.settled.any():  # drop them, so that no answer depends on its neighbours
+        if np.count_nonzero(
+            result.settled
+        ):  # drop them, so that no answer depends on its neighbours
             going = ~result.settled
             if not going.any():
                 return
@@ -71,14 +73,15 @@ def reweight(
     problem: Problem, psi: Psi, members: Ints, b: Floats, scale: Floats | None, tol: float
 ) -> Pass:
     """One pass: weigh the rows by their residuals at b, and refit."""
-    e = problem.residuals(b[:, None])
-    size = np.abs(e[:, 0])
+    candidate = b[..., None, :]
+    e = problem.residuals(candidate)
+    size = np.abs(e[..., 0, :])
     s = median(size) / MEDIAN_OF_HALF_NORMAL if scale is None else scale
-    weights = psi.weight(size / np.maximum(s, 64 * EPS)[:, None])  # rounding error is no residual
-    step = problem.step_to_full_rank(b[:, None], weights[:, None], e)[:, 0]
+    weights = psi.weight((size.T / np.maximum(s, 64 * EPS)).T)  # rounding error is no residual
+    step = problem.step_to_full_rank(candidate, weights[..., None, :], e)[..., 0, :]
 
     # In an orthonormal basis, the residuals move exactly as far as the position does.
-    yardstick = np.minimum(np.vecdot(size, size), s * s * (100 * size.shape[1]))
+    yardstick = np.minimum(np.vecdot(size, size), s * s * (100 * size.shape[-1]))
     limit = tol**2 * yardstick + (16 * EPS) ** 2 * (np.vecdot(b, b) + 1)  # rounding never settles
     settled = (np.vecdot(step, step) <= limit) & (limit < np.inf)
     return Pass(members, s, weights, b + step, settled)

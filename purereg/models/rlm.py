@@ -81,16 +81,17 @@ def rlm(
         check_searchable(len(solution.kept), "method='MM'")
     posed = pose(frame, resistant_basis(frame, solution) if method == "MM" else solution.basis)
 
-    start, passes = estimator.run(posed.problem)
+    start, fixed = estimator.start(posed.problem)
+    problem = Problem(posed.problem.Z, posed.problem.y[0])
     positions, scales = [start[0]], []
-    for last in passes:
-        positions.append(last.position[0])
-        scales.append(float(last.scale[0]) * posed.unit)
-    plane, scale, robust_weights = posed.plane(positions[-1]), scales[-1], last.weights[0]
-    e = posed.problem.residuals(last.position[:, None])[0, 0] * posed.unit
+    for last in estimator.passes(problem, start[0], None if fixed is None else fixed[0]):
+        positions.append(last.position)
+        scales.append(float(last.scale) * posed.unit)
+    plane, scale, robust_weights = posed.plane(last.position), scales[-1], last.weights
+    e = problem.residuals(last.position[None])[0] * posed.unit
     residuals = e if frame.weights is None else e / np.sqrt(frame.weights)
 
-    limit = scale if last.settled[0] else 0.0  # it is a scale on its way to 0 that never settles
+    limit = scale if last.settled else 0.0  # it is a scale on its way to 0 that never settles
     suspect = solution.exact or limit < 1e-3 * posed.unit
     exact = exact_majority(frame, solution, plane, e, limit) if suspect else None
     if exact is not None:
@@ -107,7 +108,7 @@ def rlm(
         basis=posed.basis,
         scale=scale,
         robust_weights=robust_weights,
-        converged=exact is not None or bool(last.settled[0]),
+        converged=exact is not None or bool(last.settled),
         path=(posed.coef(np.array(positions)), np.array([*scales, scale])),
     )
     warn_of_doubts(fit)
@@ -140,13 +141,12 @@ class Estimator:
     psi: Psi
     tol: float
 
-    def run(self, problem: Problem) -> tuple[Floats, Iterator[Pass]]:
-        """The starting positions, and the passes from there."""
-        if self.method == "MM":
-            start, scale = s_estimate(problem)
-        else:
-            start, scale = problem.least_squares(), None
-        return start, irls(problem, self.psi, start=start, tol=self.tol, scale=scale)
+    def start(self, problem: Problem) -> tuple[Floats, Floats | None]:
+        """The starting positions, and the scales if they are to stay fixed."""
+        return s_estimate(problem) if self.method == "MM" else (problem.least_squares(), None)
+
+    def passes(self, problem: Problem, start: Floats, scale: Floats | None) -> Iterator[Pass]:
+        return irls(problem, self.psi, start=start, tol=self.tol, scale=scale)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -243,7 +243,10 @@ class RobustFit(WaldFit):
         batch = len(problem.y)
         positions, scales = np.full((batch, self.rank), np.nan), np.full(batch, np.nan)
         usable = np.isnan(problem.least_squares()).sum(axis=1) == 0  # no level was lost
-        for step in self.estimator.run(problem.members(usable))[1] if usable.any() else ():
+        some = problem.members(usable)
+        for step in (
+            self.estimator.passes(some, *self.estimator.start(some)) if usable.any() else ()
+        ):
             done = np.flatnonzero(usable)[step.members[step.settled]]
             positions[done], scales[done] = step.position[step.settled], step.scale[step.settled]
         e = problem.residuals(positions[:, None])[:, 0]

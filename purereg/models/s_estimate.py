@@ -44,8 +44,8 @@ def scale_and_weights(residuals: Floats, p: int) -> tuple[Floats, Floats]:
 def m_scale(residuals: Floats, target: float) -> Floats:
     """The s with Σρ(r/s) = target, along the last axis; 0 if too many residuals are 0.
 
-    As a function of v = 1/(cs)², the sum rises and is concave. Newton's method therefore
-    approaches the root from below without overshooting, and needs only to be kept positive.
+    Write ρ = 1 - rest³. As a function of v = 1/(cs)², the cube root of Σ rest³ falls, is convex
+    and is nearly straight. So Newton's method on it is quick, and need only be kept positive.
     """
     n = residuals.shape[-1]
     rank = n - 1 - int(target)
@@ -56,10 +56,10 @@ def m_scale(residuals: Floats, target: float) -> Floats:
     rest, rest_squared = np.empty((2, *squares.shape))
     for _ in range(100):
         np.multiply(squares, v[..., None], out=rest)
-        np.subtract(1, np.minimum(rest, 1, out=rest), out=rest)  # ρ = 1 - rest³
+        np.subtract(1, np.minimum(rest, 1, out=rest), out=rest)
         np.square(rest, out=rest_squared)
-        excess = n - np.vecdot(rest_squared, rest) - target
-        change = np.maximum(-excess / (3 * v * np.vecdot(rest_squared, squares)), -0.75)
+        total, slope = np.vecdot(rest_squared, rest), np.vecdot(rest_squared, squares)
+        change = np.maximum((1 - np.cbrt((n - target) / total)) * total / (v * slope), -0.75)
         v = np.where(going, v * (1 + change), v)
         going &= np.abs(change) > 1e-6  # the next change would be its square
         if not going.any():

@@ -12,11 +12,12 @@ fit does not depend on the unit of time. The first row of a series has an infini
 import numbers
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from purereg.arrays import EPS, Floats, Ints
+from purereg.arrays import EPS, Bools, Floats, Ints
 from purereg.data import Column, Factor, Source, format_number
 from purereg.errors import PureregError
 from purereg.formula import Frame
@@ -58,6 +59,11 @@ class Timeline:
     step: float  # in the user's unit; in continuous time, the median gap
     continuous: bool
     unit: str | None  # for dates
+
+    @cached_property
+    def odd(self) -> Bools:
+        """Over which gaps a negative correlation stays negative."""
+        return np.append(self.gaps[:-1] % 2 == 1, False)
 
 
 def time_columns(correlation: AR1, source: Source) -> dict[str, Column]:

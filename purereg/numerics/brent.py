@@ -7,7 +7,8 @@ minimum, bisection for a root), so that the worst case is still bounded.
 
 Brent (1973), Algorithms for Minimization without Derivatives, chapters 4 and 5.
 
->>> minimise(np.cos, np.array(2.0), np.array(4.0))[0].round(6)
+>>> bracket = np.array([2.0, 3.0, 4.0])
+>>> minimise(np.cos, bracket, np.cos(bracket))[0].round(6)
 np.float64(3.141593)
 >>> round(find_root(math.cos, 1.0, 2.0), 9)
 1.570796327
@@ -27,13 +28,17 @@ MAX_STEPS = 200  # golden section alone would shrink a bracket by 1e-41
 
 @quiet
 def minimise(
-    f: Callable[[Floats], Floats], low: Floats, high: Floats, tol: float = 1e-7
+    f: Callable[[Floats], Floats], points: Floats, values: Floats, tol: float = 1e-7
 ) -> tuple[Floats, Floats]:
-    """A local minimum within each bracket, and f there. f maps arrays of the brackets' shape."""
-    start = (low + high) / 2
+    """A local minimum within each bracket, and f there.
+
+    Along their first axis, `points` holds a bracket's lower end, a point inside and its upper
+    end, and `values` holds f at those. f takes one point for each bracket.
+    """
     # The three best points so far, best first, each as the pair (x, f(x)).
-    best = second = third = np.array([start, f(start)])
-    step = earlier_step = np.zeros_like(start)
+    second, best, third = np.stack([points, values], axis=1)
+    low, high = points[0], points[2]
+    step = earlier_step = high - low
 
     for _ in range(MAX_STEPS):
         x = best[0]

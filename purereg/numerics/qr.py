@@ -36,11 +36,11 @@ def triangular_factor(A: Floats) -> Floats:
     The squares of A's entries must not overflow. A dependent column is no failure: it gets a
     diagonal entry that is zero up to rounding.
     """
-    return factor_of_blocks(A[..., rows, :] for rows in row_blocks(A.shape[-2]))
+    return factor_of_blocks(A.mT[..., rows].copy().mT for rows in row_blocks(A.shape[-2]))
 
 
 def factor_of_blocks(blocks: Iterable[Floats]) -> Floats:
-    """R of the blocks stacked on each other, holding one block at a time.
+    """R of the blocks stacked on each other, holding one at a time and overwriting it.
 
     Each block may be replaced by its own R, which is only a rotation of its rows.
     """
@@ -57,7 +57,7 @@ def householder(A: Floats) -> Floats:
     """R of one block, a panel of columns at a time."""
     *batch, n, p = A.shape
     # We work on the transpose, so that columns[k] is contiguous in memory.
-    columns = np.array(A.mT, order="C")
+    columns = np.ascontiguousarray(A.mT)
     R = np.zeros((*batch, min(n, p), p))
 
     for panel in row_blocks(min(n, p), PANEL_COLUMNS):
@@ -90,10 +90,9 @@ def clear_panel(columns: Floats, R: Floats) -> Floats:
 def make_mirror(a: Floats) -> tuple[Floats, Floats]:
     """Overwrite a with the v that mirrors it onto its first axis; return its image and τ."""
     length = np.copysign(np.sqrt(np.vecdot(a, a)), a[..., 0])  # this sign avoids cancellation
-    a[..., 0] += length
-    half_square = length * a[..., 0]  # vᵀv / 2
-    usable = half_square > 1e-305  # a zero column needs no mirror: τ = 0
-    return -length, usable / (half_square + ~usable)
+    a[..., 0] = first = a[..., 0] + length
+    half_square = length * first  # vᵀv / 2
+    return -length, 1 / (half_square + 1e-308) * (half_square > 1e-292)  # a zero column has τ = 0
 
 
 def reflect(columns: Floats, V: Floats, T: Floats) -> None:

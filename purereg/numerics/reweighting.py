@@ -35,7 +35,8 @@ class Problem:
     """A batch of data sets, for each of which we may follow several candidate fits.
 
     Shapes: y (batch, n); Z (n, p) if all share it, or (batch, n, p). Positions are
-    (batch, candidates, p); residuals and weights are (batch, candidates, n).
+    (batch, candidates, p); residuals and weights are (batch, candidates, n). For a single
+    data set, the steps also work with no batch axis.
     """
 
     Z: Floats
@@ -43,7 +44,7 @@ class Problem:
 
     def residuals(self, b: Floats) -> Floats:
         fitted = times(b, self.Z.mT)
-        return np.subtract(self.y[:, None], fitted, out=fitted)
+        return np.subtract(self.y[..., None, :], fitted, out=fitted)
 
     def step(self, weights: Floats, residuals: Floats) -> tuple[Floats, Floats | None]:
         """The step δ to each weighted fit, and the free directions (see `solve_gram`)."""
@@ -117,7 +118,7 @@ class Problem:
 
 def times(A: Floats, B: Floats) -> Floats:
     """A @ B. If the batch shares B, as one large product: numpy would do many small ones."""
-    if B.ndim > 2 or len(A) == 1:
+    if B.ndim > 2 or A.ndim == 2 or len(A) == 1:
         return A @ B
     return (A.reshape(len(A) * A.shape[1], A.shape[2]) @ B).reshape(*A.shape[:-1], B.shape[-1])
 
@@ -129,24 +130,26 @@ def solve_gram(G: Floats, right: Floats) -> tuple[Floats, Floats | None]:
     Where the weighted rows leave a direction undetermined, x does not move along it. `free`
     holds one such direction, or zeros; it is None if every member has full rank.
     """
-    p = G.shape[-1]
+    if G.shape[:-2] == (1,):  # without the batch axis, pivots are plain numbers, which are fast
+        x, free = solve_gram(G[0], right[0])
+        return x[None], None if free is None else free[None]
+
     # Transposed, the batch is the innermost axis, so each operation is one long loop.
-    columns = np.empty((p + right.shape[-1], *G.T.shape[1:]))
-    columns[:p], columns[p:] = G.T, right.T
-    diagonal = columns[:p].diagonal()  # a view: it follows the elimination
-    floor = 1e-12 * diagonal + 1e-20  # Z is of order 1
+    p = G.shape[-1]
+    columns = np.concatenate([G.T, right.T], out=np.empty((p + len(right.T), *G.T.shape[1:])))
+    singular = []
     for k in range(p):
         column, later = columns[k], columns[k + 1 :]
-        row = later[:, k] / np.where(column[k] > floor[..., k], column[k], np.inf)
+        singular.append(column[k] <= 1e-12 * G.T[k, k] + 1e-20)  # Z is of order 1
+        row = later[:, k] * (1 / (abs(column[k]) + 1e-300) * ~singular[k])
         later -= row[:, None] * column
         later[:, k] = row
-
-    singular = diagonal <= floor
-    if not singular.any():
+    if not np.count_nonzero(singular):
         return columns[p:].T, None
+
     # Above its diagonal, a singular column still holds its regression on the earlier ones.
-    singular = np.moveaxis(singular.T, 0, -1)
-    k = singular.argmax(axis=-1)[..., None]
-    b = np.take_along_axis(columns[:p].T, k[..., None], axis=-1)[..., 0]
-    free = np.where(np.arange(p) < k, -b, np.arange(p) == k)
-    return columns[p:].T, free * singular.any(axis=-1, keepdims=True)
+    lost = np.array(singular).T
+    first = lost.argmax(axis=-1)[..., None]
+    b = np.take_along_axis(columns[:p].T, first[..., None], axis=-1)[..., 0]
+    free = np.where(np.arange(p) < first, -b, np.arange(p) == first)
+    return columns[p:].T, free * lost.any(axis=-1, keepdims=True)

@@ -49,4 +49,4 @@ def median(A: Floats) -> Floats:
     parted = A.copy()
     parted.partition(middle)
     upper = parted[..., middle]
-    return upper if odd else (parted[..., :middle].max(axis=-1) + upper) / 2
+    return upper if odd else (np.maximum.reduce(parted[..., :middle], axis=-1) + upper) / 2
