@@ -3,7 +3,7 @@
 import html
 import math
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 WIDTH = 80
 
@@ -37,7 +37,7 @@ def aligned(values: Iterable[float], digits: int = 4, least: float = 0) -> list[
     sizes = [max(abs(x), least) for x in values if x and math.isfinite(x)]
     powers = [math.floor(math.log10(size)) for size in sizes] or [0]
     decimals = max(0, digits - 1 - min(powers))
-    fits = max(0, *powers) + decimals <= digits + 5
+    fits = max(0, *powers) + decimals <= digits + 5  # about the room that an exponent would take
     layout = f".{decimals}f" if fits else f".{digits - 1}e"
     special = {"nan": "NaN", "inf": "Inf", "-inf": "-Inf"}
     return [special.get(text, text) for text in (format(x, layout) for x in values)]
@@ -50,7 +50,7 @@ def p_value(p: float, digits: int = 3) -> str:
     return "<1e-300" if p < 1e-300 else f"{p:#.{digits}g}"
 
 
-def grid(columns: dict[str, Sequence[str]], labels: Sequence[str] | None = None) -> list[str]:
+def grid(columns: Mapping[str, Sequence[str]], labels: Sequence[str] | None = None) -> list[str]:
     """Lines of right-aligned columns under their headings, with row labels on the left."""
     cells = [[heading, *column] for heading, column in columns.items()]
     cells = [pad(column, ">") for column in cells]
@@ -60,6 +60,7 @@ def grid(columns: dict[str, Sequence[str]], labels: Sequence[str] | None = None)
 
 
 def pad(column: Sequence[str], side: str) -> list[str]:
+    """The cells at one width: `side` is "<" for left-aligned, or ">" for right."""
     width = max(map(len, column))
     return [format(cell, f"{side}{width}") for cell in column]
 
@@ -75,6 +76,7 @@ def listing(names: Sequence[str], total: int | None = None, most: int = 6) -> st
 
 
 def counted(count: int, noun: str) -> str:
+    """ "1 row", "2 rows"."""
     return f"{count} {noun}{'' if count == 1 else 's'}"
 
 

@@ -49,7 +49,14 @@ def influence(fit: Fit) -> "Influence":
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Influence:
-    """Diagnostics for each row used. All but the leverage are NaN if the fit is exact."""
+    """The result of `influence`. Print it, or call `table()`, for the main diagnostics.
+
+    Each has a value for every row used, in the order of `fit.labels`. All but the leverage are NaN
+    if the fit is exact.
+
+    fit         the fit that was examined
+    deletions   the results of the deletion formulas, from which the diagnostics are made
+    """
 
     fit: LinearFit | GlsFit
     deletions: Deletions
@@ -141,6 +148,7 @@ def outlier_test(fit: Fit, alpha: float = 0.05) -> "OutlierTest":
     """Is any studentized residual too large, in either direction, to be chance?
 
     Looking at n rows gives chance n tries, so each is tested at alpha / n (Bonferroni).
+    It takes an lm or gls fit. The result has `is_outlier` and `p_bonferroni` for each row.
     """
     check_probability("alpha", alpha)
     diagnostics = influence(fit)
@@ -152,17 +160,26 @@ def outlier_test(fit: Fit, alpha: float = 0.05) -> "OutlierTest":
 
 @dataclass(frozen=True, eq=False, repr=False)
 class OutlierTest:
-    """The result of `outlier_test`: a row is an outlier if its |t| exceeds `critical`."""
+    """The result of `outlier_test`: a row is an outlier if its |t| exceeds `critical`.
+
+    fit           the fit that was tested
+    studentized   t for each row used, in the order of `fit.labels`; NaN if it cannot be tested
+    df            the degrees of freedom of each t, n - p - 1
+    tries         the number of rows that can be tested
+    alpha         the chance allowed of flagging any row of clean data
+    critical      the |t| whose two-sided p-value is alpha / tries
+    """
 
     fit: Fit
     studentized: Floats
     df: int
-    tries: int  # the rows that can be tested
+    tries: int
     alpha: float
     critical: float
 
     @property
     def is_outlier(self) -> Bools:
+        """Whether each row's |t| exceeds `critical`."""
         return np.abs(self.studentized) > self.critical
 
     @cached_property
@@ -184,4 +201,4 @@ class OutlierTest:
             "studentized": [number(t) for t in self.studentized[worst]],
             "p_bonferroni": [p_value(p) for p in self.p_bonferroni[worst]],
         }
-        return "\n".join([*lines, *grid(dict(columns), list(self.fit.labels[worst]))])
+        return "\n".join([*lines, *grid(columns, list(self.fit.labels[worst]))])

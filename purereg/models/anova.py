@@ -44,13 +44,18 @@ def anova(fit: Fit, *others: Fit) -> Table:
     For one lm or gls fit: each term's sum of squares after the terms before it, and its F test.
     For several nested lm fits: an F test of each against the one before.
     For several nested gls fits: likelihood-ratio tests. With REML, only the correlation may differ.
+
+    The Table has `df`, `p_value`, and `sum_sq` and `f_value` or else `log_lik` and `lr_statistic`.
     """
     fits = [squares_fit(each, "anova") for each in (fit, *others)]
     if not others:
         return sequential(fits[0])
     largest = max(fits, key=lambda each: each.rank)  # it gives σ for every F
-    for pair in (*itertools.pairwise(fits), *((each, largest) for each in fits if len(fits) > 2)):
+    for pair in itertools.pairwise(fits):
         check_nested(*pair)
+    if len(fits) > 2:
+        for each in fits:
+            check_nested(each, largest)
     generalised = [each for each in fits if isinstance(each, GlsFit)]
     return likelihood_ratios(generalised) if generalised else nested(fits)
 
@@ -61,6 +66,7 @@ def drop1(fit: Fit) -> Table:
 
     A term that is part of an interaction in the model is not offered. As in R, the first row is
     the full model, and `aic` is n log(RSS / n) + 2p. For gls, φ stays at its estimate.
+    The Table has `df`, `sum_sq`, `rss`, `aic`, `f_value` and `p_value`.
     """
     fit = squares_fit(fit, "drop1")
     frame, design = fit.frame, fit.frame.design
@@ -83,20 +89,21 @@ def drop1(fit: Fit) -> Table:
 
 
 def sequential(fit: SquaresFit) -> Table:
+    """One fit's table. A term's sum of squares is that of its columns' effects."""
     design, solution = fit.frame.design, fit.solution
     term = design.assign[solution.kept]
     present = np.unique(term[term > 0])
     df = np.append(np.bincount(term)[present], fit.df_residual)
-    lengths = np.array(
-        [*(norm(solution.effects[term == k]) for k in present), solution.residual_norm]
-    )
+    gains = [norm(solution.effects[term == k]) for k in present]
+    lengths = np.array([*gains, solution.residual_norm])
     columns = {"df": df, "sum_sq": lengths**2, "mean_sq": lengths**2 / df}
-    tests = f_tests(np.append(lengths[:-1], np.nan), df, fit)
+    tests = f_tests(np.array([*gains, np.nan]), df, fit)
     labels = [design.terms[k - 1] for k in present] + ["Residuals"]
     return Table(columns | tests, labels=labels, title=f"Analysis of variance of {design.response}")
 
 
 def nested(fits: Sequence[SquaresFit]) -> Table:
+    """The F test of each lm fit against the one before."""
     res_df = np.array([fit.df_residual for fit in fits])
     df = -np.diff(res_df, prepend=np.nan)
     changes = (a.solution.residuals - b.solution.residuals for a, b in itertools.pairwise(fits))
@@ -115,6 +122,7 @@ def f_tests(gains: Floats, df: Floats, largest: SquaresFit) -> dict[str, Floats]
 
 
 def likelihood_ratios(fits: Sequence[GlsFit]) -> Table:
+    """The chi-square test of each gls fit against the one before."""
     names = {"df": "n_parameters", "aic": "aic", "bic": "bic", "log_lik": "log_lik"}
     columns = {key: np.array([getattr(fit, name) for fit in fits]) for key, name in names.items()}
     added = np.diff(columns["df"], prepend=np.nan)
@@ -134,6 +142,7 @@ def list_models(fits: Sequence[SquaresFit]) -> str:
 
 
 def squares_fit(fit: Fit, function: str) -> SquaresFit:
+    """The fit, if it is one that minimises a sum of squares over all its rows."""
     check_fit(fit, function)
     if not isinstance(fit, LinearFit | GlsFit):
         raise PureregError(f"{function} rests on sums of squares, so it needs an lm or gls fit")

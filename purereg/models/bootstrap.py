@@ -29,10 +29,11 @@ import numpy as np
 
 from purereg.arrays import Bools, Floats
 from purereg.errors import PureregError, check_choice, check_count, check_probability, quiet, warn
-from purereg.models.fit import Fit, WaldFit, check_fit
+from purereg.models.fit import Fit, check_fit
 from purereg.models.gls_fit import GlsFit
 from purereg.models.lts import TrimmedFit
 from purereg.models.resampling import resampler
+from purereg.models.wald import WaldFit
 from purereg.numerics.qr import row_blocks
 from purereg.numerics.reweighting import Problem
 from purereg.numerics.scaling import row_norms
@@ -40,7 +41,8 @@ from purereg.printing import aligned, grid
 from purereg.r_random import RRandom
 
 MAX_SAMPLES = 10**8  # draws times coefficients; 800 MB
-CHUNK_CELLS = 2**19
+CHUNK_CELLS = 2**19  # numbers held at a time, for all the draws of a chunk
+EXACT_DRAW = 1e-3  # a draw whose se* is a smaller share of se has fitted exactly
 
 
 @quiet
@@ -49,6 +51,8 @@ def bootstrap(
 ) -> "Bootstrap":
     """Refit any model to resampled data, for standard errors and intervals that need no formula.
 
+    fit    from `lm`, `gls`, `rlm` or `lts`
+    draws  how many data sets to make
     kind   "residual" resamples the errors (for gls, their innovations); "case" resamples rows,
            which also holds when the variance is unequal, but not under correlation
     seed   a whole number, or an `RRandom` to get the very draws of a loop over `sample` in R.
@@ -79,6 +83,7 @@ def bootstrap(
 
 
 def check_request(fit: Fit, draws: int, kind: str, seed: int | RRandom) -> None:
+    """Refuse options that are invalid, and draws that would mean nothing."""
     check_fit(fit, "bootstrap")
     check_count("draws", draws)
     check_choice("kind", kind, ("residual", "case"))
@@ -107,18 +112,25 @@ def with_progress(chunks: list[slice]) -> Iterator[slice]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Bootstrap:
-    """The result of `bootstrap`."""
+    """The result of `bootstrap`. Print it for the standard errors and 95% intervals.
+
+    names          the coefficients' names
+    estimate       their values in the original fit
+    kind           "residual" or "case"
+    samples        their values in each draw, draws × p; a failed draw is a row of NaN
+    error_ratios   each draw's standard errors over the fit's; None unless intervals are studentized
+    """
 
     names: list[str]
-    estimate: Floats  # of the original fit
+    estimate: Floats
     kind: str
-    samples: Floats  # draws × p; a failed draw is a row of NaN
-    error_ratios: Floats | None  # se* / se, where the intervals are studentized
+    samples: Floats
+    error_ratios: Floats | None
 
     @property
     def succeeded(self) -> Bools:
         """Which draws gave an estimate."""
-        return np.isfinite(self.samples).sum(axis=1) > 0
+        return np.count_nonzero(np.isfinite(self.samples), axis=1) > 0
 
     @property
     def failed(self) -> int:
@@ -145,7 +157,7 @@ class Bootstrap:
         values = self.samples
         if self.error_ratios is not None:
             # On tied data a draw may fit exactly. It has no t*, so we take its b* - b as it is.
-            ratios = np.where(self.error_ratios > 1e-3, self.error_ratios, 1)
+            ratios = np.where(self.error_ratios > EXACT_DRAW, self.error_ratios, 1)
             values = self.estimate - (values - self.estimate) / ratios
         return np.quantile(values[self.succeeded], [(1 - level) / 2, (1 + level) / 2], axis=0).T
 

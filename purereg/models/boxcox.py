@@ -17,6 +17,7 @@ Box and Cox (1964), J. R. Statist. Soc. B 26, 211.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,27 +34,8 @@ from purereg.numerics.scaling import binary_scale
 WIDEST = 10  # no power beyond this is of any use
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class BoxCox:
-    """The best power, its interval, and the profile: `log_lik` at each of `lambdas`."""
-
-    best: float
-    interval: tuple[float, float]  # an end is infinite if the data set no limit within ±10
-    level: float
-    lambdas: Floats
-    log_lik: Floats
-    cutoff: float  # the log-likelihood at the ends of the interval
-
-    def __repr__(self) -> str:
-        low, high = self.interval
-        return (
-            f"Box-Cox power of the response: {self.best:.3f}\n"
-            f"{100 * self.level:g}% interval: {low:.3f} to {high:.3f} (1 is no change, 0 the log)"
-        )
-
-
 @quiet
-def boxcox(fit: Fit, *, level: float = 0.95) -> BoxCox:
+def boxcox(fit: Fit, *, level: float = 0.95) -> "BoxCox":
     """The power of a positive response that suits an lm fit best, as `MASS::boxcox` finds it.
 
     For a gls fit, φ stays at its estimate.
@@ -61,25 +43,12 @@ def boxcox(fit: Fit, *, level: float = 0.95) -> BoxCox:
     check_probability("level", level)
     fit = squares_fit(fit, "boxcox")
     check_transformable(fit)
-    logs = np.log(fit.frame.y)
-    logs -= logs.mean()
-    Q = fit.orthonormal_rows()
-
-    def log_lik(powers: Floats) -> Floats:
-        values = np.empty(powers.shape)
-        for some in row_blocks(len(powers), 1 + 2**18 // len(logs)):
-            power = np.where(powers[some] == 0, 1e-100, powers[some])[:, None]  # the limit, log y
-            z = fit.whiten((np.expm1(power * logs) / power).T)
-            scale = binary_scale(z)
-            e = (z / scale).T
-            e -= e @ Q @ Q.T
-            values[some] = -len(logs) * (np.log(scale) + np.log(np.vecdot(e, e)) / 2)
-        return np.where(np.isnan(values), -np.inf, values)
+    log_lik = power_likelihood(fit)
 
     lambdas = np.arange(-20, 21) / 10
     heights = log_lik(lambdas)
     drop = float(qchisq(level, 1)) / 2
-    if max(heights[0], heights[-1]) > heights.max() - drop:
+    if max(heights[0], heights[-1]) > heights.max() - drop:  # the interval reaches past ±2
         lambdas = np.arange(-10 * WIDEST, 10 * WIDEST + 1) / 10
         heights = log_lik(lambdas)
 
@@ -102,6 +71,26 @@ def boxcox(fit: Fit, *, level: float = 0.95) -> BoxCox:
     return BoxCox(best, interval, level, lambdas, heights, cutoff)
 
 
+def power_likelihood(fit: Fit) -> Callable[[Floats], Floats]:
+    """The function ℓ, for a vector of powers. X is the same for all, so one Q serves them."""
+    logs = np.log(fit.frame.y)
+    logs -= logs.mean()  # divides y by its geometric mean
+    Q = fit.orthonormal_rows()
+
+    def log_lik(powers: Floats) -> Floats:
+        values = np.empty(powers.shape)
+        for some in row_blocks(len(powers), 1 + 2**18 // len(logs)):
+            power = np.where(powers[some] == 0, 1e-100, powers[some])[:, None]  # the limit, log y
+            z = fit.whiten((np.expm1(power * logs) / power).T)
+            scale = binary_scale(z)
+            e = (z / scale).T
+            e -= e @ Q @ Q.T
+            values[some] = -len(logs) * (np.log(scale) + np.log(np.vecdot(e, e)) / 2)
+        return np.where(np.isnan(values), -np.inf, values)
+
+    return log_lik
+
+
 def check_transformable(fit: Fit) -> None:
     y, name = fit.frame.y, fit.frame.design.response
     if y.min() <= 0:
@@ -113,3 +102,30 @@ def check_transformable(fit: Fit) -> None:
         raise PureregError("boxcox cannot keep an offset, which is in the response's own units")
     if fit.exact_fit:
         raise PureregError(f"the model fits {name} exactly, so no power can do better")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class BoxCox:
+    """The result of `boxcox`.
+
+    best       the likeliest power: 1 is no change, and 0 the logarithm
+    interval   its lower and upper ends; an end is infinite if the data set no limit within ±10
+    level      the interval's confidence level
+    lambdas    the powers of the profile
+    log_lik    the log-likelihood at each of them
+    cutoff     the log-likelihood at the ends of the interval
+    """
+
+    best: float
+    interval: tuple[float, float]
+    level: float
+    lambdas: Floats
+    log_lik: Floats
+    cutoff: float
+
+    def __repr__(self) -> str:
+        low, high = self.interval
+        return (
+            f"Box-Cox power of the response: {self.best:.3f}\n"
+            f"{100 * self.level:g}% interval: {low:.3f} to {high:.3f} (1 is no change, 0 the log)"
+        )

@@ -4,7 +4,8 @@ import numpy as np
 
 from purereg.data import Table
 from purereg.errors import PureregError
-from purereg.models.fit import Fit, WaldFit, check_fit
+from purereg.models.fit import Fit, check_fit
+from purereg.models.wald import WaldFit
 
 
 def compare(*fits: Fit) -> Table:

@@ -27,39 +27,33 @@ import numpy as np
 
 from purereg.arrays import Floats
 from purereg.errors import quiet
-from purereg.models.fit import WaldFit, response
+from purereg.models.fit import response
+from purereg.models.wald import WaldFit
 from purereg.numerics.scaling import norm
 
 CANCELLED = 1e-5  # a smaller difference has lost more than five digits
 UNREACHED = 1e-12  # a smaller √(1 - h) is rounding error
-
-
-@dataclass(frozen=True, eq=False)
-class Deletions:
-    """For each row, what its deletion does. Where the leverage is 1, the rest is NaN."""
-
-    leverage: Floats
-    complement: Floats  # 1 - h, accurate even where h rounds to 1
-    prediction_error: Floats  # weighted
-    residual_norm: Floats  # of the other rows
-    refitted: dict[int, Floats]  # the coefficients without each row that needed a refit
+DWARFING = 1e6  # an entry so many times the others in its column may hide them in rounding
 
 
 @quiet
-def delete_each_row(fit: WaldFit) -> Deletions:
+def delete_each_row(fit: WaldFit) -> "Deletions":
     """The deletion formulas for a least-squares fit, with refits where they cancel."""
     Q = fit.isolate(fit.orthonormal_rows())
     e = fit.isolate(fit.solution.residuals)
     leverage = np.einsum("ij,ij->i", Q, Q)
     complement = 1 - leverage
     error = e / complement
-    length = fit.solution.residual_norm or 1.0
-    # With one degree of freedom, the other rows always fit exactly.
-    share_left = 1 - (e / length) * (error / length) if fit.df_residual > 1 else np.ones(len(e))
-    deleted_norm = fit.solution.residual_norm * (fit.df_residual > 1) * np.sqrt(share_left)
+    if fit.df_residual > 1:
+        length = fit.solution.residual_norm or 1.0
+        share_left = 1 - (e / length) * (error / length)  # of the RSS
+        deleted_norm = fit.solution.residual_norm * np.sqrt(share_left)
+    else:  # the other rows always fit exactly
+        share_left, deleted_norm = np.ones(len(e)), np.zeros(len(e))
 
     suspects = np.flatnonzero((complement < CANCELLED) | (share_left < CANCELLED))
-    Q = fit.orthonormal_rows() if suspects.size else Q
+    if suspects.size:
+        Q = fit.orthonormal_rows()  # a refit needs the whitened rows, not the isolated ones
     refitted = {}
     for i in suspects.tolist():
         complement[i], error[i], deleted_norm[i], refitted[i] = refit_without(fit, Q, i)
@@ -77,7 +71,7 @@ def refit_without(fit: WaldFit, Q: Floats, i: int) -> tuple[float, float, float,
     marker = np.zeros(len(Q))
     marker[i] = 1
     whitened = fit.whiten(marker)
-    precision = norm(whitened)
+    precision = norm(whitened)  # without correlation, just √wᵢ
     if norm(whitened - Q @ (whitened @ Q)) < UNREACHED * precision and not dwarfs(fit.frame.X, i):
         return leverage_one  # X already holds the marker, as with a level that has one row
 
@@ -87,6 +81,7 @@ def refit_without(fit: WaldFit, Q: Floats, i: int) -> tuple[float, float, float,
     refit = fit.regress(X, y, intercept=fit.frame.design.intercept)
     if len(refit.kept) <= fit.rank:
         return leverage_one
+    # The marker's coefficient is the error in predicting the stand-in; add what we changed.
     error = precision * (y_change - x_change @ refit.plane.slopes)
     spread = precision * norm(x_change @ refit.basis.matrix)  # Var(d) = σ² / (1 - h)
     return spread**-2, error, refit.residual_norm, refit.plane.coef[:-1]
@@ -94,7 +89,17 @@ def refit_without(fit: WaldFit, Q: Floats, i: int) -> tuple[float, float, float,
 
 def dwarfs(X: Floats, i: int) -> bool:
     """Whether row i is so remote that it only seems to have a column to itself."""
-    others = np.maximum(
-        np.abs(X[:i]).max(axis=0, initial=0), np.abs(X[i + 1 :]).max(axis=0, initial=0)
-    )
-    return bool(((others > 0) & (np.abs(X[i]) > 1e6 * others)).any())
+    before, after = np.abs(X[:i]).max(axis=0, initial=0), np.abs(X[i + 1 :]).max(axis=0, initial=0)
+    others = np.maximum(before, after)
+    return bool(((others > 0) & (np.abs(X[i]) > DWARFING * others)).any())
+
+
+@dataclass(frozen=True, eq=False)
+class Deletions:
+    """For each row, what its deletion does. Where the leverage is 1, the rest is NaN."""
+
+    leverage: Floats
+    complement: Floats  # 1 - h, accurate even where h rounds to 1
+    prediction_error: Floats  # weighted
+    residual_norm: Floats  # of the other rows
+    refitted: dict[int, Floats]  # the coefficients without each row that needed a refit

@@ -33,6 +33,7 @@ def planes_through(
     """The exact fit to each set of rows. Shapes: proposed (sets, p) -> (batch, sets, p).
 
     A set with a dependent row gives NaN, unless `preference` ranks all rows as substitutes.
+    It is a function, so that the ranking is made only if some set needs it.
     """
     Z = problem.Z if problem.Z.ndim == 3 else problem.Z[None]
     rows, inverse, full_rank = independent_rows(Z, proposed, preference)
@@ -59,6 +60,7 @@ def independent_rows(
     columns, ranking = Z.transpose(2, 0, 1), None
 
     def new_part(k: int) -> tuple[Floats, Floats, Floats, Bools]:
+        """For row k of each set: z, d = Pz, ‖d‖², and whether that is more than rounding."""
         z = columns[:, member, rows[..., k]]
         d = np.einsum("ij...,j...->i...", P, z)
         square = (d * d).sum(axis=0)
@@ -84,7 +86,7 @@ def best_useful_row(Z: Floats, P: Floats, ranking: Floats) -> Ints:
     """The highest-ranked row with Pz ≠ 0. One arbitrary direction in P's range tells which."""
     directions = P.T @ arbitrary_direction(len(P))
     useful = np.abs(directions @ Z.T) > 10 * DEPENDENT * np.sqrt(np.vecdot(Z, Z))
-    return (useful * ranking).argmax(axis=-1)
+    return np.where(useful, ranking, 0).argmax(axis=-1)
 
 
 def all_subsets(n: int, p: int) -> Ints:

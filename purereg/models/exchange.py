@@ -23,6 +23,7 @@ from purereg.numerics.reweighting import Problem, solve_gram
 
 SHORTLIST = 12  # rows on each side that are tried in pairs
 MAX_EXCHANGES = 100
+SINGULAR = 1e-9  # a smaller divisor means that the subset would lose rank
 
 
 def polish(problem: Problem, h: int, field: Field) -> Field:
@@ -30,7 +31,8 @@ def polish(problem: Problem, h: int, field: Field) -> Field:
     criterion, members = trimming(h, problem.y.shape[1]), np.arange(len(field.objective))
     for _ in range(MAX_EXCHANGES):
         exchanged = best_exchange(problem, h, field.position[members])
-        result = converge(problem, criterion, advance(problem, criterion, Field.at(exchanged), 0))
+        judged = advance(problem, criterion, Field.at(exchanged), steps=0)
+        result = converge(problem, criterion, judged)
         field, better = field.offered(members, result.position, result.objective)
         going = better.any(axis=1)
         if not going.any():
@@ -51,20 +53,21 @@ def best_exchange(problem: Problem, h: int, b: Floats) -> Floats:
     leverage = np.einsum("...j,...j->...", solved, Z)
 
     # Shortlist the rows that would save most by leaving, and those that cost least by joining.
-    saving = np.where(weights, e * e / np.maximum(1 - leverage, 1e-9), -np.inf)
+    saving = np.where(weights, e * e / np.maximum(1 - leverage, SINGULAR), -np.inf)
     cost = np.where(weights, np.inf, e * e / (1 + leverage))
     leaving = (-saving).argsort()[..., : min(SHORTLIST, h)]
     joining = cost.argsort()[..., : min(SHORTLIST, n - h)]
 
+    # The formula above for every pair: i runs down a table, and j across it.
     member, candidate = np.ogrid[: b.shape[0], : b.shape[1]]
     i = member[..., None], candidate[..., None], leaving
     j = member[..., None], candidate[..., None], joining
     e_i, h_ii = e[i][..., :, None], leverage[i][..., :, None]
     e_j, h_jj = e[j][..., None, :], leverage[j][..., None, :]
     h_ij = solved[i] @ Z[j].mT
-    divisor = (1 - h_ii) * (1 + h_jj) + h_ij**2  # zero if the exchange would lose rank
+    divisor = (1 - h_ii) * (1 + h_jj) + h_ij**2
     change = (e_j**2 * (1 - h_ii) - e_i**2 * (1 + h_jj) + 2 * e_i * e_j * h_ij) / divisor
-    change[~(divisor > 1e-9)] = np.inf
+    change[~(divisor > SINGULAR)] = np.inf
 
     best_i, best_j = np.divmod(change.reshape(*b.shape[:2], -1).argmin(-1), joining.shape[-1])
     weights[member, candidate, leaving[member, candidate, best_i]] = 0

@@ -14,7 +14,9 @@ this concentration step only goes downhill, and ends at a local minimum. To find
 
 All candidates move at once: their residuals are one matrix product, and so are their refits.
 The search asks only for a criterion that turns residuals into an objective and row weights, so
-it also finds the S-estimate.
+it also finds the S-estimate. A `Problem` (numerics/reweighting.py) holds a batch of data sets and
+does the weighted refits. A candidate's position is its coefficients, and a `Field` is all the
+candidates that are still in the race.
 
 Rousseeuw and Van Driessen (2006), Data Min. Knowl. Discov. 12, 29.
 
@@ -40,9 +42,13 @@ from purereg.numerics.reweighting import Problem
 # Residuals (batch, candidates, n) -> their objective (batch, candidates), and the rows' weights.
 Criterion: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
 
+# The numbers of starts, subsamples, their rows and their winners are the paper's.
 STARTS = 500
 SUBSAMPLES, SUBSAMPLE_ROWS = 5, 300
+HEAT_WINNERS = 50  # from all the subsamples together
 MAX_STEPS = 500
+SAME = 1e-10  # objectives that differ by a smaller share are equal
+CACHE_CELLS = 2**16  # so many residuals stay in the processor's cache
 MAX_COLUMNS = 200  # each start costs p³, and the chance of a clean one vanishes long before
 
 
@@ -57,22 +63,25 @@ def search(
 
     order = rng.permutation(n)
     count = min(SUBSAMPLES, n // size)
-    winners = [
-        heats(problem.rows(rows), criterion, starts // count, rng).best(50 // count).position
-        for rows in order[: count * size].reshape(count, size)
-    ]
-    positions, rows = np.concatenate(winners, axis=1), count * size
-    while True:
-        stage = problem if 2 * rows > n else problem.rows(order[:rows])
-        field = knock_out(stage, criterion, Field.at(positions))
-        if stage is problem:
-            return converge(problem, criterion, field)
-        positions, rows = field.position, 10 * rows
+    winners = []
+    for rows in order[: count * size].reshape(count, size):
+        field = heats(problem.rows(rows), criterion, starts // count, rng)
+        winners.append(field.best(HEAT_WINNERS // count).position)
+
+    # The winners meet on the subsamples together, then on ten times the rows, and at last on all.
+    positions, admitted = np.concatenate(winners, axis=1), count * size
+    while 2 * admitted <= n:
+        stage = problem.rows(order[:admitted])
+        positions = knock_out(stage, criterion, Field.at(positions)).position
+        admitted *= 10
+    return converge(problem, criterion, knock_out(problem, criterion, Field.at(positions)))
 
 
 def places(n: int) -> int:
     """How many candidates go on. Local minima differ less and less as the rows grow many."""
-    return max(1, min(max(10, n // 3), 30, 36_000 // n))
+    wanted = min(max(10, n // 3), 30)
+    affordable = max(1, 36_000 // n)  # so that a step handles about that many residuals
+    return min(wanted, affordable)
 
 
 def heats(
@@ -82,15 +91,16 @@ def heats(
     n, p = problem.Z.shape[-2:]
     exhaustive = math.comb(n, p) <= starts
     proposed = all_subsets(n, p) if exhaustive else rng.integers(n, size=(starts, p))
+    # If a set of rows determines no plane, a random ranking of all rows supplies substitutes.
     positions = planes_through(problem, proposed, lambda: rng.random((len(proposed), n)))
     return advance(problem, criterion, Field.at(positions), steps=2)
 
 
 def knock_out(problem: Problem, criterion: Criterion, field: "Field") -> "Field":
     """Rounds of three steps, of which a third of the field survives, until few are left."""
-    last = places(len(problem.y.T))
+    last = places(problem.y.shape[1])
     while True:
-        survivors = max(last, len(field.objective.T) // 3)
+        survivors = max(last, field.objective.shape[1] // 3)
         field = advance(problem, criterion, field, steps=3).best(survivors)
         if survivors == last:
             return field
@@ -107,27 +117,28 @@ def trimming(h: int, n: int) -> Criterion:
     """The LTS criterion. In a subsample it keeps the same share of the rows."""
 
     def criterion(residuals: Floats) -> tuple[Floats, Floats]:
-        count = -(-h * residuals.shape[-1] // n)
+        count = math.ceil(h * residuals.shape[-1] / n)
         size = np.abs(residuals)
         smallest = np.partition(size, count - 1, axis=-1)[..., :count]
         cut = smallest[..., -1:]
-        weights = np.less_equal(size, cut, out=size)
+        weights = np.less_equal(size, cut, out=size)  # 1.0 or 0.0, in the memory of `size`
         # Rows that tie at the cut share the places that are left.
-        surplus = weights @ np.ones(size.shape[-1]) - count
+        surplus = weights @ np.ones(size.shape[-1]) - count  # a product is quicker than a sum
         if (crowded := surplus > 0).any():
             ties = np.abs(residuals[crowded]) == cut[crowded]
-            weights[crowded] -= ties * (surplus[crowded] / ties.sum(axis=-1))[:, None]
+            cutback = surplus[crowded] / ties.sum(axis=-1)
+            weights[crowded] -= np.where(ties, cutback[:, None], 0)
         return np.vecdot(smallest, smallest), weights
 
     return criterion
 
 
 def advance(problem: Problem, criterion: Criterion, field: "Field", steps: int) -> "Field":
-    """So many steps for every candidate, a cacheful of candidates at a time."""
+    """So many steps for every candidate, and then its objective; a cacheful of them at a time."""
     trail = [*field.trail, *(np.empty(field.position.shape) for _ in range(steps))]
-    objective = np.empty(field.objective.shape)
-    for some in row_blocks(len(objective.T), 1 + 2**16 // problem.y.size):
-        for t in range(-steps, 0):
+    objective: Floats = np.empty(field.objective.shape)
+    for some in row_blocks(objective.shape[1], 1 + CACHE_CELLS // problem.y.size):
+        for t in range(len(field.trail), len(trail)):
             trail[t][:, some] = concentrate(problem, criterion, trail[t - 1][:, some])[1]
         objective[:, some] = criterion(problem.residuals(trail[-1][:, some]))[0]
     return Field(trail, objective)
@@ -136,6 +147,7 @@ def advance(problem: Problem, criterion: Criterion, field: "Field", steps: int) 
 def converge(problem: Problem, criterion: Criterion, field: "Field") -> "Field":
     """Step until no objective falls any further."""
     members = np.arange(len(field.objective))
+    # A step yields the objective where it starts, so each one judges the proposal of the last.
     proposal = concentrate(problem, criterion, field.position)[1]
     for _ in range(MAX_STEPS):
         objective, following = concentrate(problem, criterion, proposal)
@@ -157,15 +169,17 @@ class Field:
 
     @classmethod
     def at(cls, positions: Floats) -> "Field":
+        """Candidates at their starts, with no objective yet."""
         return cls([positions], np.full(positions.shape[:2], np.inf))
 
     @property
     def position(self) -> Floats:
+        """Where each candidate is now."""
         return self.trail[-1]
 
     def offered(self, members: Ints, positions: Floats, objective: Floats) -> tuple["Field", Bools]:
         """The field after some data sets' candidates take any better position, and which did."""
-        better = objective < self.objective[members] * (1 - 1e-10)
+        better = objective < self.objective[members] * (1 - SAME)
         moved, lowered = self.position.copy(), self.objective.copy()
         moved[members] = np.where(better[..., None], positions, moved[members])
         lowered[members] = np.where(better, objective, lowered[members])
@@ -175,12 +189,14 @@ class Field:
         """The lowest candidates. Many starts arrive at the same fit, which counts only once."""
         member, order = np.arange(len(self.objective))[:, None], self.objective.argsort(axis=1)
         ranked = self.objective[member, order]
-        repeated = np.diff(ranked, prepend=-np.inf) <= 1e-10 * ranked
+        repeated = np.diff(ranked, prepend=-np.inf) <= SAME * ranked
+        # A stable sort on that flag moves the repeats to the back, and keeps the rest in order.
         chosen = order[member, repeated.argsort(axis=1, kind="stable")[:, :count]]
         return Field([b[member, chosen] for b in self.trail], self.objective[member, chosen])
 
 
 def check_searchable(p: int, method: str) -> None:
+    """Refuse a model that has too many coefficients for the search, or none."""
     if not 0 < p <= MAX_COLUMNS:
         raise PureregError(f"{method} needs from 1 to {MAX_COLUMNS} coefficients, not {p}")
 

@@ -1,9 +1,13 @@
 """What do all fitted models have in common?
 
 Every fit is a plane through the data, so it has coefficients, residuals and predictions: `Fit`.
-Most also have a covariance of the form s² F Fᵀ, where F Fᵀ = (XᵀWX)⁻¹ comes from least squares
-and only the number s depends on the method. Standard errors, t tests and both kinds of interval
-all follow from that one matrix: `WaldFit`.
+Every fitter starts from least squares on the formula's rows and columns: `solve_frame`. Fits that
+also have standard errors go on in wald.py.
+
+>>> import purereg as pr
+>>> fit = pr.lm("y ~ x", {"x": [0.0, 1, 2, 3], "y": [1.0, 3, None, 8]})
+>>> fit.rows.tolist(), fit.predict({"x": [2]}).round(3)
+([0, 1, 3], array([5.571]))
 """
 
 from dataclasses import dataclass
@@ -14,28 +18,36 @@ import numpy as np
 from numpy.typing import NDArray
 
 from purereg.arrays import Bools, Floats, Ints
-from purereg.data import Source, Table
-from purereg.distributions import pt, qt
-from purereg.errors import PureregError, check_choice, check_probability, quiet, warn
-from purereg.formula import Frame, evaluate_weights
+from purereg.distributions import pt
+from purereg.errors import PureregError, quiet, warn
+from purereg.formula import Frame
 from purereg.numerics.geometry import Basis, Plane
 from purereg.numerics.least_squares import Solution, least_squares
 from purereg.numerics.reweighting import Problem
-from purereg.numerics.scaling import row_norms, scale_rows
+from purereg.numerics.scaling import scale_rows
 from purereg.printing import Text, counted, listing
+
+VERY_UNEQUAL = 1e12  # weights in a larger ratio may hide one row in the rounding of another
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit:
-    """A fitted linear model. Every per-row result is in the data's order and matches `rows`."""
+    """A fitted linear model. Every per-row result is in the data's order and matches `rows`.
+
+    frame       the rows and columns that the formula made of the data
+    solution    least squares on all of them: the rank, and the orthonormal basis
+    plane       the estimate
+    residuals   response minus fitted value, never weighted
+    exact_fit   whether the scale of the errors is zero, up to rounding
+    """
 
     fitter: ClassVar[str]  # the function that makes this kind of fit
 
-    frame: Frame  # the rows and columns that the formula made of the data
-    solution: Solution  # least squares on all of them: the rank, and the orthonormal basis
-    plane: Plane  # the estimate
-    residuals: Floats  # response minus fitted value, never weighted
-    exact_fit: bool  # the scale of the errors is zero, up to rounding
+    frame: Frame
+    solution: Solution
+    plane: Plane
+    residuals: Floats
+    exact_fit: bool
 
     @property
     def names(self) -> list[str]:
@@ -143,7 +155,8 @@ class Fit:
 
     def refit_cells(self, *, own_X: bool) -> int:
         """About how many numbers `refit` holds for each data set, to size its batches by."""
-        return len(self.rows) * (1 + self.rank * own_X) + self.rank**2
+        columns = 1 + self.rank if own_X else 1
+        return len(self.rows) * columns + self.rank**2
 
     def orthonormal_rows(self) -> Floats:
         """Q, whose orthonormal columns span the whitened X. The hat matrix is Q Qᵀ."""
@@ -162,6 +175,7 @@ class Fit:
         return blanked
 
     def predict_at(self, X: Floats, offset: Floats | None) -> Floats:
+        """`predict`, for new rows that are already a design matrix."""
         predicted = self.plane.at(X) + (0 if offset is None else offset)
         if self.rank < X.shape[1]:
             # R returns a number here, which depends on which aliased column it dropped.
@@ -191,92 +205,8 @@ class Fit:
         return doubts
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class WaldFit(Fit):
-    """A fit with standard errors, and the t tests and intervals that rest on them."""
-
-    @property
-    def df_residual(self) -> int:
-        """Rows used minus coefficients estimated."""
-        return len(self.rows) - self.rank
-
-    @property
-    def covariance_scale(self) -> float:
-        """The s of Cov(b) = s² (XᵀWX)⁻¹. For least squares, s² = RSS / (n - p)."""
-        df = self.df_residual
-        return self.solution.residual_norm / df**0.5 if df else np.nan
-
-    @property
-    def covariance_basis(self) -> Basis:
-        """The basis whose `to_coef` is F."""
-        return self.solution.basis
-
-    @cached_property
-    @quiet
-    def vcov(self) -> Floats:
-        """The covariance matrix of the estimates."""
-        root = self.blank_aliased(self.covariance_scale * self.covariance_basis.to_coef.T)
-        return self.blank_aliased(self.blank_aliased(root.T @ root).T)
-
-    @cached_property
-    def std_error(self) -> Floats:
-        """The standard errors of the estimates."""
-        return self.blank_aliased(self.covariance_scale * row_norms(self.covariance_basis.to_coef))
-
-    @cached_property
-    @quiet
-    def t_value(self) -> Floats:
-        """Estimate over standard error. NaN for an exact fit, where R divides by noise."""
-        return self.coef / (np.nan if self.exact_fit else self.std_error)
-
-    @cached_property
-    def p_value(self) -> Floats:
-        """Two-sided p-values for each coefficient being zero."""
-        return two_sided_p(self.t_value, self.df_residual)
-
-    def confint(self, level: float = 0.95) -> Floats:
-        """Confidence intervals: a row of lower and upper ends for each coefficient."""
-        margin = self.critical_t(level) * self.std_error
-        return np.column_stack([self.coef - margin, self.coef + margin])
-
-    @quiet
-    def predict_interval(
-        self, new: Any, *, kind: str = "confidence", level: float = 0.95, weights: Any = None
-    ) -> Table:
-        """Predictions with intervals: a Table of `fit`, `lower` and `upper`.
-
-        A "confidence" interval is for the mean. A "prediction" interval is for one new
-        observation, independent of those fitted; after a weighted fit it needs the new rows'
-        `weights` (a number, a vector or an expression), on the same scale as the fit's.
-        """
-        check_choice("kind", kind, ("confidence", "prediction"))
-        source = Source(new)
-        X, offset = self.frame.design.matrix(source)
-        predicted = self.predict_at(X, offset)
-        Q = self.covariance_basis.coordinates(X)
-        spread = self.covariance_scale * np.sqrt(np.einsum("ij,ij->i", Q, Q))
-        if kind == "prediction":
-            spread = np.hypot(spread, self.error_scale / np.sqrt(self.new_weights(weights, source)))
-        elif weights is not None:
-            raise PureregError("weights apply only to kind='prediction'")
-        margin = self.critical_t(level) * spread
-        columns = {"fit": predicted, "lower": predicted - margin, "upper": predicted + margin}
-        return Table(columns, labels=source.labels)
-
-    def new_weights(self, weights: Any, source: Source) -> Floats:
-        if weights is None and self.frame.weights is not None:
-            # R assumes 1, so its interval depends on the arbitrary scale of the weights.
-            raise PureregError("the fit is weighted, so give weights= for the new rows too")
-        weights = 1.0 if weights is None else weights
-        return evaluate_weights(weights, source, design=self.frame.design)
-
-    def critical_t(self, level: float) -> float:
-        check_probability("level", level)
-        df = self.df_residual
-        return float(qt((1 - level) / 2, df, lower_tail=False)) if df else np.nan
-
-
 def two_sided_p(t: Floats, df: int) -> Floats:
+    """P(|T| ≥ |t|) under Student's distribution; NaN with no degrees of freedom."""
     return 2 * pt(-np.abs(t), df) if df > 0 else np.full(t.shape, np.nan)
 
 
@@ -290,10 +220,10 @@ def solve_frame(frame: Frame) -> Solution:
     X, y, weights, intercept = frame.X, response(frame), frame.weights, frame.design.intercept
     solution = least_squares(X, y, weights, intercept=intercept)
     suspect = solution.exact or len(solution.kept) < X.shape[1]
-    if suspect and weights is not None and weights.max() > 1e12 * weights.min():
+    if suspect and weights is not None and weights.max() > VERY_UNEQUAL * weights.min():
         # Weights cannot change the rank, unless some rows drown in the rounding of others.
         plain = least_squares(X, y, intercept=intercept)
-        if len(plain.kept) > len(solution.kept) or plain.exact < solution.exact:
+        if len(plain.kept) > len(solution.kept) or (solution.exact and not plain.exact):
             heaviest = frame.row_labels.take(frame.rows[[weights.argmax()]])[0]
             raise PureregError(
                 f"the weights are too unequal: beside row {heaviest}, others are lost in rounding"
@@ -302,11 +232,13 @@ def solve_frame(frame: Frame) -> Solution:
 
 
 def warn_of_doubts(fit: Fit) -> None:
+    """The last step of every fitter."""
     for doubt in fit.doubts():
         warn(doubt)
 
 
 def check_fit(fit: object, function: str) -> None:
+    """Refuse anything but a fit, in the name of the public function that was given it."""
     if not isinstance(fit, Fit):
         kind = type(fit).__name__
         raise PureregError(f"{function} needs a fit from lm, gls, rlm or lts, not a {kind}")

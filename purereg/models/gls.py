@@ -61,9 +61,7 @@ def gls(
     check_estimable(frame, ordinary, timeline, estimating)
 
     series = Series.of(frame.X, frame.weights, ordinary, timeline, reml=method == "REML")
-    peak = ar1.find_peak(series.likelihood) if estimating else None
-    if peak is not None and peak.flat[0]:
-        raise PureregError("phi cannot be estimated: the predictors absorb all that would show it")
+    peak = estimate_theta(series) if estimating else None
     theta = peak.theta[0] if peak else fixed_theta(correlation, timeline)
 
     solution, residuals = series.solve(theta)
@@ -85,8 +83,9 @@ def gls(
 
 
 def check_estimable(frame: Frame, ordinary: Solution, timeline: Timeline, estimating: bool) -> None:
+    """Refuse data that leave nothing from which to estimate σ, or φ if we are `estimating` it."""
     n, p = len(frame.rows), len(ordinary.kept)
-    needed = p + 1 + estimating
+    needed = p + 2 if estimating else p + 1
     if n < needed:
         others = " as well as sigma and phi" if estimating else " and sigma"
         raise PureregError(
@@ -101,8 +100,18 @@ def check_estimable(frame: Frame, ordinary: Solution, timeline: Timeline, estima
         raise PureregError("phi cannot be estimated: every group has only one row")
 
 
+def estimate_theta(series: Series) -> ar1.Peak:
+    """The likelihood's peak, if it has one."""
+    peak = ar1.find_peak(series.likelihood)
+    if peak.flat[0]:
+        raise PureregError("phi cannot be estimated: the predictors absorb all that would show it")
+    return peak
+
+
 def fixed_theta(correlation: AR1 | None, timeline: Timeline) -> Floats:
-    phi = np.float64((correlation and correlation.phi) or 0)
+    """θ for the φ that the user fixed. Independent errors have φ = 0."""
+    given = None if correlation is None else correlation.phi
+    phi = np.float64(given or 0)
     if phi < 0 and timeline.continuous:
         raise PureregError("phi must not be negative when the gaps in time are not whole numbers")
     return ar1.theta_of(np.asarray(phi**timeline.step), timeline)

@@ -13,6 +13,9 @@ At a fixed s, no pass can raise Σρ(e/s), where ρ' = ψ. We stop when the resi
 R compares with ‖e‖ alone. One typo such as 999999 inflates ‖e‖ so much that R stops far from
 the answer; s, being a median, does not notice it. On ordinary data the two rules agree.
 
+A `Problem` holds y, and X in coordinates Z whose columns are orthonormal; a position is the b of
+ŷ = Zb. It does the weighted fit, as a step from the present position (numerics/reweighting.py).
+
 Holland and Welsch (1977), Commun. Statist. A 6, 813. Huber (1981), Robust Statistics, chapter 7.
 
 >>> from purereg.models.psi import Huber
@@ -34,6 +37,50 @@ from purereg.numerics.scaling import median
 
 MAX_PASSES = 2000
 MEDIAN_OF_HALF_NORMAL = 0.6745  # rounded as in R, whose digits we want
+LEAST_SCALE = 64 * EPS  # with y of order 1, smaller residuals are rounding error, not outliers
+LEAST_STEP = 16 * EPS  # relative to b, a step this small is rounding error, which never settles
+
+
+def irls(
+    problem: Problem, psi: Psi, *, start: Floats, tol: float, scale: Floats | None = None
+) -> Iterator["Pass"]:
+    """Yield each pass, until all data sets have settled. A given `scale` stays fixed.
+
+    Z must be about orthonormal and y of order 1. Shapes: start (batch, p), scale (batch,);
+    for a single data set, leave out the batch axis.
+    """
+    members, position = np.arange(len(np.atleast_2d(start))), start
+    for _ in range(MAX_PASSES):
+        result = reweight(problem, psi, members, position, scale, tol)
+        yield result
+        position = result.position
+        # Settled members leave the batch, so that no answer depends on its neighbours.
+        if np.count_nonzero(result.settled):
+            going = ~result.settled
+            if not going.any():
+                return
+            problem, members, position = problem.members(going), members[going], position[going]
+            scale = None if scale is None else scale[going]
+
+
+def reweight(
+    problem: Problem, psi: Psi, members: Ints, b: Floats, scale: Floats | None, tol: float
+) -> "Pass":
+    """One pass: weigh the rows by their residuals at b, and refit."""
+    candidate = b[..., None, :]  # a Problem can follow several fits at once; we have only one
+    e = problem.residuals(candidate)
+    size = np.abs(e[..., 0, :])
+    s = median(size) / MEDIAN_OF_HALF_NORMAL if scale is None else scale
+    u = (size.T / np.maximum(s, LEAST_SCALE)).T  # each data set over its own scale
+    weights = psi.weight(u)
+    step = problem.step_to_full_rank(candidate, weights[..., None, :], e)[..., 0, :]
+
+    # In an orthonormal basis, the residuals move exactly as far as the position does.
+    # So this is the rule above, with both sides squared.
+    yardstick = np.minimum(np.vecdot(size, size), s * s * (100 * size.shape[-1]))
+    limit = tol**2 * yardstick + LEAST_STEP**2 * (np.vecdot(b, b) + 1)
+    settled = (np.vecdot(step, step) <= limit) & (limit < np.inf)  # an overflow proves nothing
+    return Pass(members, s, weights, b + step, settled)
 
 
 class Pass(NamedTuple):
@@ -46,51 +93,11 @@ class Pass(NamedTuple):
     settled: Bools
 
 
-def irls(
-    problem: Problem, psi: Psi, *, start: Floats, tol: float, scale: Floats | None = None
-) -> Iterator[Pass]:
-    """Yield each pass, until all data sets have settled. A given `scale` stays fixed.
-
-    Z must be about orthonormal and y of order 1. Shapes: start (batch, p), scale (batch,);
-    for a single data set, leave out the batch axis.
-    """
-    members, position = np.arange(len(np.atleast_2d(start))), start
-    for _ in range(MAX_PASSES):
-        result = reweight(problem, psi, members, position, scale, tol)
-        yield result
-        position = result.position
-        if np.count_nonzero(
-            result.settled
-        ):  # drop them, so that no answer depends on its neighbours
-            going = ~result.settled
-            if not going.any():
-                return
-            problem, members, position = problem.members(going), members[going], position[going]
-            scale = None if scale is None else scale[going]
-
-
-def reweight(
-    problem: Problem, psi: Psi, members: Ints, b: Floats, scale: Floats | None, tol: float
-) -> Pass:
-    """One pass: weigh the rows by their residuals at b, and refit."""
-    candidate = b[..., None, :]
-    e = problem.residuals(candidate)
-    size = np.abs(e[..., 0, :])
-    s = median(size) / MEDIAN_OF_HALF_NORMAL if scale is None else scale
-    weights = psi.weight((size.T / np.maximum(s, 64 * EPS)).T)  # rounding error is no residual
-    step = problem.step_to_full_rank(candidate, weights[..., None, :], e)[..., 0, :]
-
-    # In an orthonormal basis, the residuals move exactly as far as the position does.
-    yardstick = np.minimum(np.vecdot(size, size), s * s * (100 * size.shape[-1]))
-    limit = tol**2 * yardstick + (16 * EPS) ** 2 * (np.vecdot(b, b) + 1)  # rounding never settles
-    settled = (np.vecdot(step, step) <= limit) & (limit < np.inf)
-    return Pass(members, s, weights, b + step, settled)
-
-
 def covariance_scale(e: Floats, s: Floats, psi: Psi, p: int) -> Floats:
     """The c of Cov(b) = c² (XᵀX)⁻¹, with Huber's correction for small samples.
 
-    In large samples c² = s² E ψ² / (E ψ')². As in MASS, X is not weighted by robustness.
+    In large samples c² = s² E ψ² / (E ψ')². The correction multiplies c by
+    1 + (p/n) Var ψ' / (E ψ')². As in MASS, X is not weighted by robustness.
     Shapes: e (batch, n), s (batch,) -> (batch,); NaN if ψ falls more than it rises.
     """
     n, u = e.shape[1], np.abs(e) / s[:, None]

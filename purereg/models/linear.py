@@ -6,8 +6,8 @@ best linear unbiased estimate:
 
     b minimises RSS = Σ w (y - Xb)²,    σ̂² = RSS / (n - p),    Cov(b) = σ̂² (XᵀWX)⁻¹
 
-The rotation Qᵀy splits the sum of squares of y into one "effect" for each column, and the
-RSS. R² and F compare those two parts.
+With X = QR, the entries of Qᵀy are the columns' "effects". Their squares and the RSS add up to the
+sum of squares of y. R² and F compare those two parts.
 
 Aitken (1936), Proc. Roy. Soc. Edinburgh 55, 42.
 
@@ -29,9 +29,10 @@ from purereg.errors import quiet
 from purereg.formula import model_frame
 from purereg.models import summary
 from purereg.models.deletion import delete_each_row
-from purereg.models.fit import WaldFit, solve_frame, warn_of_doubts
+from purereg.models.fit import solve_frame, warn_of_doubts
+from purereg.models.wald import WaldFit
 from purereg.numerics.reweighting import Problem
-from purereg.numerics.scaling import norm
+from purereg.numerics.scaling import norm, unscale_rows
 from purereg.printing import Text, number, p_value
 
 
@@ -48,9 +49,7 @@ def lm(formula: str, data: Any, *, weights: Any = None) -> "LinearFit":
     """
     frame = model_frame(formula, data, weights=weights)
     solution = solve_frame(frame)
-    residuals = solution.residuals
-    if frame.weights is not None:
-        residuals = residuals / np.sqrt(frame.weights)
+    residuals = unscale_rows(solution.residuals, frame.weights)
     fit = LinearFit(frame, solution, solution.plane, residuals, solution.exact)
     warn_of_doubts(fit)
     return fit
@@ -58,7 +57,13 @@ def lm(formula: str, data: Any, *, weights: Any = None) -> "LinearFit":
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LinearFit(WaldFit):
-    """The result of `lm`."""
+    """The result of `lm`. Print it for its summary. Per-row results line up with `rows`.
+
+    residuals   response minus fitted value for each row used, never weighted
+    exact_fit   whether all rows lie on the plane, up to rounding; tests are then NaN
+
+    `frame`, `solution` and `plane` are its working parts: see `Fit`.
+    """
 
     fitter = "lm"
 
@@ -74,12 +79,13 @@ class LinearFit(WaldFit):
     @property
     def df_model(self) -> int:
         """The number of coefficients besides the intercept."""
-        return self.rank - self.frame.design.intercept
+        return self.rank - 1 if self.frame.design.intercept else self.rank
 
     @cached_property
     def explained_norm(self) -> float:
         """The root of the sum of squares that the columns after the intercept explain."""
-        return math.hypot(*self.solution.effects[int(self.frame.design.intercept) :])
+        first = 1 if self.frame.design.intercept else 0
+        return math.hypot(*self.solution.effects[first:])
 
     @property
     def r_squared(self) -> float:
@@ -113,7 +119,9 @@ class LinearFit(WaldFit):
         """The maximised normal log-likelihood; infinite for an exact fit."""
         n, weights = len(self.rows), self.frame.weights
         log_lik = normal_log_lik(np.log(self.solution.residual_norm), n)
-        return float(log_lik + (0 if weights is None else np.log(weights).sum() / 2))
+        if weights is not None:  # scaling a row by √w scales its density by √w too
+            log_lik += np.log(weights).sum() / 2
+        return float(log_lik)
 
     @property
     def aic(self) -> float:

@@ -5,7 +5,8 @@ n/2, almost half the rows can be anywhere at all, in y or in X. The price is eff
 best use is to find the bad rows. The search (fast_lts.py, exchange.py) chooses the subset, and
 the answer is the QR fit to it.
 
-Trimmed normal errors have less variance than the whole. With q = Φ⁻¹((n + h) / 2n),
+Trimmed normal errors have less variance than the whole. Let Φ and ϕ be the normal distribution and
+density. The share h/n of the errors lies within q = Φ⁻¹((n + h) / 2n) standard deviations, and
 
     scale² = (Q / h) / (1 - 2 n q ϕ(q) / h).
 
@@ -51,8 +52,8 @@ from purereg.numerics.scaling import norm
 from purereg.printing import Text, counted, number
 from purereg.r_random import RRandom
 
-POLISHED_ROWS = 3000
-CUTOFF = 2.5
+POLISHED_ROWS = 3000  # with more rows, exchanging one of them gains next to nothing
+CUTOFF = 2.5  # standard deviations, beyond which a row is outlying
 VARIANCE_WITHIN = 0.911  # of a standard normal, cut off there
 
 
@@ -90,7 +91,7 @@ def lts(
     else:
         residuals = plane.residuals(frame.X, response(frame))
 
-    moved = np.append(True, np.diff(trail, axis=0).any(axis=1))
+    moved = np.append(True, np.diff(trail, axis=0).any(axis=1))  # it stood still while others ran
     fit = TrimmedFit(
         frame, solution, plane, residuals, part.exact, searcher, posed.basis, subset, trail[moved]
     )
@@ -99,7 +100,9 @@ def lts(
 
 
 def choose_h(h: int | None, n: int, p: int) -> int:
-    if n < p + 1 + (h is None):
+    """The number of rows to fit: the user's, checked, or the one that resists the most."""
+    needed = p + 2 if h is None else p + 1
+    if n < needed:
         raise PureregError(f"lts needs more rows than {n} for {counted(p, 'coefficient')}")
     if h is None:
         return n // 2 + (p + 1) // 2
@@ -118,9 +121,11 @@ def settle(frame: Frame, posed: Posed, position: Floats, h: int) -> tuple[Bools,
     part = fit_subset(frame, subset)
     if len(part.kept) < len(position):
         # Among tied rows we have missed a level. Take the closest p independent rows first.
-        place = size.argsort().argsort() + 1.0
+        place = size.argsort().argsort() + 1.0  # 1 for the closest row
+        # Proposing that row p times makes each but the first give way to the closest useful one.
         nearest = np.full((1, len(position)), size.argmin())
-        place[independent_rows(posed.problem.Z[None], nearest, lambda: 1 / place[None])[0]] = 0
+        first = independent_rows(posed.problem.Z[None], nearest, lambda: 1 / place[None])[0]
+        place[first] = 0
         subset = closest(place, h)
         part = fit_subset(frame, subset)
     return subset, part
@@ -139,6 +144,7 @@ class Searcher:
     def of(
         cls, method: str, h: int, n: int, p: int, intercept: bool, seed: int | RRandom
     ) -> "Searcher":
+        """Check the seed, and turn it into what the method needs."""
         if not isinstance(seed, RRandom):
             check_count("seed", seed, least=-(2**31) if method == "mass" else 0)
         if method == "mass":
@@ -158,20 +164,28 @@ class Searcher:
         starts = max(STARTS, min(3 * n * p, 300_000 // n))
         field = search(problem, trimming(self.h, n), np.random.default_rng(self.seed), starts)
         if n <= POLISHED_ROWS:
-            field = polish(problem, self.h, field.best(max(3, min(n // 8, 10, 2000 // n))))
+            finalists = max(3, min(n // 8, 10, 2000 // n))  # fewer as each grows dearer
+            field = polish(problem, self.h, field.best(finalists))
         return [positions[:, 0] for positions in field.best(1).trail]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TrimmedFit(Fit):
-    """The result of `lts`."""
+    """The result of `lts`. Print it for its summary. Per-row results line up with `rows`.
+
+    residuals   response minus fitted value, for the trimmed rows too
+    subset      true for the h rows that were fitted; `is_outlier` tells which others are bad
+    exact_fit   whether those h rows lie on the plane; the scale is then 0
+
+    `frame`, `solution`, `plane`, `searcher`, `basis` and `trail` are its working parts.
+    """
 
     fitter = "lts"
 
     searcher: Searcher
     basis: Basis
-    subset: Bools  # true for the h rows that were fitted
-    trail: Floats
+    subset: Bools
+    trail: Floats  # the positions of `history`
 
     @property
     def h(self) -> int:
@@ -239,7 +253,9 @@ class TrimmedFit(Fit):
     def second_look(self) -> tuple[Floats, float]:
         """All rows' residuals from least squares on the inliers, and the inliers' σ."""
         residuals, sigma = self.residuals, self.scale
-        for _ in range(0 if self.exact_fit else 3):
+        if self.exact_fit:
+            return residuals, sigma
+        for _ in range(3):  # each refit may let in rows that the rougher one shut out
             inliers = self.subset | (np.abs(residuals) <= CUTOFF * sigma)
             part = fit_subset(self.frame, inliers)
             residuals = part.plane.residuals(self.frame.X, response(self.frame))
@@ -264,6 +280,7 @@ class TrimmedFit(Fit):
         return self.searcher.subsets is not None and is_random(len(self.rows), self.rank)
 
     def refit_with_starts_from(self, rng: RRandom, problem: Problem) -> tuple[Floats, Floats]:
+        """`refit`, with new starts from R's stream, as each call of `ltsreg` would take."""
         subsets = mass_subsets(len(self.rows), self.rank, rng)
         return replace(self, searcher=replace(self.searcher, subsets=subsets)).refit(problem)
 
@@ -273,4 +290,4 @@ class TrimmedFit(Fit):
     def refit(self, problem: Problem) -> tuple[Floats, Floats]:
         positions = self.searcher.run(problem)[-1]
         positions[np.isnan(problem.least_squares())] = np.nan  # the draw has lost a level
-        return positions, np.array(np.nan)
+        return positions, np.array(np.nan)  # there are no standard errors

@@ -17,6 +17,7 @@ import numpy as np
 
 from purereg.arrays import Floats, Ints
 from purereg.models.elemental import all_subsets, planes_through
+from purereg.models.fast_lts import CACHE_CELLS
 from purereg.numerics.qr import row_blocks
 from purereg.numerics.reweighting import Problem
 from purereg.r_random import RRandom
@@ -27,9 +28,9 @@ def mass_search(problem: Problem, h: int, subsets: Ints, intercept: bool) -> Flo
     (batch, n), p = problem.y.shape, subsets.shape[1]
     problem = problem.with_y(problem.y.clip(-1e100, 1e100))  # keeps the squares finite
     positions, objective = np.empty((batch, len(subsets), p)), np.empty((batch, len(subsets)))
-    for some in row_blocks(len(subsets), 1 + 2**20 // p**2):
+    for some in row_blocks(len(subsets), 1 + 2**20 // p**2):  # each set holds a p × p inverse
         positions[:, some] = planes_through(problem, subsets[some])
-    for some in row_blocks(len(subsets), 1 + 2**16 // problem.y.size):
+    for some in row_blocks(len(subsets), 1 + CACHE_CELLS // problem.y.size):
         residuals = problem.residuals(positions[:, some])
         if intercept:  # the basis is triangular, so its first column is still constant
             residuals.sort(axis=-1)
@@ -40,7 +41,8 @@ def mass_search(problem: Problem, h: int, subsets: Ints, intercept: bool) -> Flo
             objective[:, some] = np.partition(residuals**2, h - 1, axis=-1)[..., :h].sum(axis=-1)
     objective[np.isnan(objective)] = np.inf
     least = objective.min(axis=1, keepdims=True)
-    return positions[np.arange(batch), (objective <= least * (1 + 1e-12)).argmax(axis=1)]
+    first_best = (objective <= least * (1 + 1e-12)).argmax(axis=1)  # rounding must not break a tie
+    return positions[np.arange(batch), first_best]
 
 
 def tightest_window(sorted_values: Floats, h: int) -> tuple[Floats, Floats]:
@@ -77,6 +79,7 @@ def window_sums(values: Floats, h: int) -> Floats:
 
 
 def is_random(n: int, p: int) -> bool:
+    """Whether MASS would sample the sets of p rows rather than try them all."""
     return math.comb(n, p) >= 5000
 
 

@@ -29,6 +29,8 @@ from purereg.errors import PureregError, check_choice
 
 @dataclass(frozen=True)
 class Huber:
+    """Every row keeps some pull, and the objective is convex."""
+
     k: float = 1.345  # 95% as efficient as least squares when the errors are normal
 
     def weight(self, u: Floats) -> Floats:
@@ -40,6 +42,8 @@ class Huber:
 
 @dataclass(frozen=True)
 class Bisquare:
+    """A row beyond c has no pull at all, so the start matters."""
+
     c: float = 4.685  # 95% again
 
     def weight(self, u: Floats) -> Floats:
@@ -50,11 +54,14 @@ class Bisquare:
         return (1 - reach) * (1 - 5 * reach)
 
     def reach(self, u: Floats) -> Floats:
+        """(u/c)², and 1 beyond c."""
         return np.minimum(u / self.c, 1) ** 2
 
 
 @dataclass(frozen=True)
 class Hampel:
+    """Huber's ψ at first, and then a straight fall to zero."""
+
     a: float = 2.0
     b: float = 4.0
     c: float = 8.0
@@ -64,7 +71,7 @@ class Hampel:
 
     def slope(self, u: Floats) -> Floats:
         falling = (self.b < u) & (u <= self.c)
-        return Huber(self.a).slope(u) - falling * self.a / (self.c - self.b)
+        return Huber(self.a).slope(u) - np.where(falling, self.a / (self.c - self.b), 0)
 
 
 Psi: TypeAlias = Huber | Bisquare | Hampel

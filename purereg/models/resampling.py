@@ -49,7 +49,8 @@ def resampler(fit: Fit, kind: str, seed: int | RRandom) -> Callable[[int], Probl
     if kind == "case":
         return cases
 
-    fixed = np.flatnonzero(fit.bad_leverage if not isinstance(seed, RRandom) else [])
+    plain = isinstance(seed, RRandom)  # R's usual loop takes the residuals as they are
+    fixed = np.flatnonzero([] if plain else fit.bad_leverage)
     pool, blur = np.delete(errors, fixed), None
     if isinstance(fit, LinearFit | GlsFit):
         pool = errors - errors.mean()  # with weights or no intercept, the mean is not 0
@@ -70,6 +71,7 @@ def resampler(fit: Fit, kind: str, seed: int | RRandom) -> Callable[[int], Probl
 
 
 def index_stream(seed: int) -> Callable[[int, int], Ints]:
+    """A function that draws `size` indices less than `below`, as `RRandom.indices` does."""
     rng = np.random.default_rng(seed)
     return lambda below, size: rng.integers(below, size=size).astype(np.intp, copy=False)
 

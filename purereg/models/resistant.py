@@ -1,7 +1,7 @@
 """How do we prepare data for a robust fit, when even the mean and the SD cannot be trusted?
 
 Centre and scale by medians. For the estimators that must survive outliers in X as well, build
-the basis from rows that have been shrunk to a common length, so that no remote row can squeeze
+the basis from rows of which the long ones have been shrunk, so that no remote row can squeeze
 all the others into a corner.
 
 Maronna, Martin, Yohai and Salibián-Barrera (2019), Robust Statistics, chapter 5.
@@ -27,6 +27,18 @@ from purereg.numerics.scaling import median, scale_rows
 from purereg.numerics.triangular import invert
 
 SAMPLE_ROWS = 1001  # centres and sizes need only be roughly right
+WILD = 1e6  # a row so many typical sizes out can make columns look proportional
+LONGEST_ROW = 3  # in typical sizes; longer rows are shrunk to this before they shape the basis
+
+
+def pose(frame: Frame, basis: Basis) -> "Posed":
+    """Write the rows in the basis, with y centred and scaled by medians."""
+    y = response(frame)
+    level = float(median(spaced(y))) if frame.design.intercept else 0.0
+    y = scale_rows(y - level, frame.weights)
+    unit = float(typical_size(y[None])[0])
+    Z = scale_rows(basis.coordinates(frame.X), frame.weights)
+    return Posed(Problem(Z, (y / unit)[None]), basis, level, unit)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,21 +51,13 @@ class Posed:
     unit: float
 
     def plane(self, position: Floats) -> Plane:
+        """The plane at a position."""
         return Plane(self.basis.centre, self.level, self.basis.matrix @ position * self.unit)
 
     def coef(self, positions: Floats) -> Floats:
         """The coefficients at each of several positions."""
         origin = self.plane(np.zeros(positions.shape[-1])).coef
         return origin + positions @ self.basis.to_coef.T * self.unit
-
-
-def pose(frame: Frame, basis: Basis) -> Posed:
-    y = response(frame)
-    level = float(median(spaced(y))) if frame.design.intercept else 0.0
-    y = scale_rows(y - level, frame.weights)
-    unit = float(typical_size(y[None])[0])
-    Z = scale_rows(basis.coordinates(frame.X), frame.weights)
-    return Posed(Problem(Z, (y / unit)[None]), basis, level, unit)
 
 
 def resistant_solution(frame: Frame) -> Solution:
@@ -67,7 +71,7 @@ def resistant_solution(frame: Frame) -> Solution:
         y = response(frame)
         columns = np.vstack([frame.X.T, y])
         remoteness = (np.abs(columns) / typical_size(columns)[:, None]).max(axis=0)
-        if remoteness.max() > 1e6:
+        if remoteness.max() > WILD:
             weights = np.fmax(remoteness, 1) ** -2 * (1 if frame.weights is None else frame.weights)
             return least_squares(frame.X, y, weights, intercept=frame.design.intercept)
     return solution
@@ -83,7 +87,7 @@ def resistant_basis(frame: Frame, solution: Solution) -> Basis:
     Z /= size
 
     def shrunk(rows: Floats) -> Floats:
-        return rows / np.abs(rows).max(axis=1, initial=3, keepdims=True) * 3
+        return rows / np.abs(rows).max(axis=1, initial=LONGEST_ROW, keepdims=True) * LONGEST_ROW
 
     matrix = np.zeros(solution.basis.matrix.shape)
     R = factor_of_blocks(shrunk(Z[rows]) for rows in row_blocks(len(Z)))
@@ -146,12 +150,18 @@ def exact_residuals(frame: Frame, plane: Plane, subset: Bools) -> Floats:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class History:
-    """The course of an iteration. Row 0 is its start, and the last row its result."""
+    """The course of an iteration. Row 0 is its start, and the last row its result.
+
+    names            the coefficients' names
+    coef             their values: a row for each step
+    criterion        its value at each step; for rlm, the last repeats the scale of the last refit
+    criterion_name   "scale" for rlm, "objective" for lts
+    """
 
     names: list[str]
-    coef: Floats  # steps × p
-    criterion: Floats  # at each of those coefficients
-    criterion_name: str  # "scale" for rlm, "objective" for lts
+    coef: Floats
+    criterion: Floats
+    criterion_name: str
 
     def __len__(self) -> int:
         return len(self.criterion)

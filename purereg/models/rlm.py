@@ -27,11 +27,12 @@ from purereg.errors import PureregError, check_choice, check_probability, quiet
 from purereg.formula import Frame, model_frame
 from purereg.models import summary
 from purereg.models.fast_lts import check_searchable, search_cells
-from purereg.models.fit import WaldFit, solve_frame, warn_of_doubts
+from purereg.models.fit import solve_frame, warn_of_doubts
 from purereg.models.irls import Pass, covariance_scale, irls
 from purereg.models.psi import Psi, choose_psi
 from purereg.models.resistant import (
     History,
+    Posed,
     bad_leverage,
     closest,
     exact_residuals,
@@ -41,11 +42,15 @@ from purereg.models.resistant import (
     resistant_solution,
 )
 from purereg.models.s_estimate import s_estimate
+from purereg.models.wald import WaldFit
 from purereg.numerics.geometry import Basis, Plane
 from purereg.numerics.least_squares import Solution
 from purereg.numerics.reweighting import Problem
-from purereg.numerics.scaling import scale_rows
+from purereg.numerics.scaling import scale_rows, unscale_rows
 from purereg.printing import Text, counted
+
+VANISHING = 1e-3  # a scale below this share of y's typical size may be on its way to 0
+NEAR = 1000  # a row within so many such scales of the plane must be part of the exact fit
 
 
 @quiet
@@ -76,29 +81,40 @@ def rlm(
     estimator = Estimator(method, choose_psi(default if psi is None else psi, tuning), tol)
 
     frame = model_frame(formula, data, weights=weights)
-    solution = resistant_solution(frame) if method == "MM" else solve_frame(frame)
     if method == "MM":
+        solution = resistant_solution(frame)
         check_searchable(len(solution.kept), "method='MM'")
-    posed = pose(frame, resistant_basis(frame, solution) if method == "MM" else solution.basis)
+        basis = resistant_basis(frame, solution)
+    else:
+        solution = solve_frame(frame)
+        basis = solution.basis
+    fit = reweighted_fit(frame, solution, pose(frame, basis), estimator)
+    warn_of_doubts(fit)
+    return fit
 
+
+def reweighted_fit(
+    frame: Frame, solution: Solution, posed: Posed, estimator: "Estimator"
+) -> "RobustFit":
+    """Run the iteration to its end, and put its results into the user's units."""
     start, fixed = estimator.start(posed.problem)
-    problem = Problem(posed.problem.Z, posed.problem.y[0])
+    problem = Problem(posed.problem.Z, posed.problem.y[0])  # quicker without the batch axis
     positions, scales = [start[0]], []
     for last in estimator.passes(problem, start[0], None if fixed is None else fixed[0]):
         positions.append(last.position)
         scales.append(float(last.scale) * posed.unit)
     plane, scale, robust_weights = posed.plane(last.position), scales[-1], last.weights
     e = problem.residuals(last.position[None])[0] * posed.unit
-    residuals = e if frame.weights is None else e / np.sqrt(frame.weights)
+    residuals = unscale_rows(e, frame.weights)
 
     limit = scale if last.settled else 0.0  # it is a scale on its way to 0 that never settles
-    suspect = solution.exact or limit < 1e-3 * posed.unit
+    suspect = solution.exact or limit < VANISHING * posed.unit
     exact = exact_majority(frame, solution, plane, e, limit) if suspect else None
     if exact is not None:
         plane, residuals = exact
         scale, robust_weights = 0.0, (residuals == 0).astype(float)
 
-    fit = RobustFit(
+    return RobustFit(
         frame,
         solution,
         plane,
@@ -111,8 +127,6 @@ def rlm(
         converged=exact is not None or bool(last.settled),
         path=(posed.coef(np.array(positions)), np.array([*scales, scale])),
     )
-    warn_of_doubts(fit)
-    return fit
 
 
 def exact_majority(
@@ -125,7 +139,7 @@ def exact_majority(
     """
     if solution.exact:
         return solution.plane, np.zeros(len(e))
-    majority = closest(e, len(e) // 2 + 1) | (np.abs(e) <= 1000 * scale)
+    majority = closest(e, len(e) // 2 + 1) | (np.abs(e) <= NEAR * scale)
     part = fit_subset(frame, majority)
     if not part.exact:
         return None
@@ -146,21 +160,32 @@ class Estimator:
         return s_estimate(problem) if self.method == "MM" else (problem.least_squares(), None)
 
     def passes(self, problem: Problem, start: Floats, scale: Floats | None) -> Iterator[Pass]:
+        """IRLS with this ψ and tolerance."""
         return irls(problem, self.psi, start=start, tol=self.tol, scale=scale)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RobustFit(WaldFit):
-    """The result of `rlm`. As in R, the scale and weights are those of the last refit."""
+    """The result of `rlm`. Print it for its summary. Per-row results line up with `rows`.
+
+    residuals        response minus fitted value, never weighted
+    scale            a robust estimate of the errors' standard deviation
+    robust_weights   from 1 for an ordinary row down to 0; prior weights are not part of them
+    converged        whether the iteration settled
+    exact_fit        whether most rows lie on the plane; the scale is then 0, and tests are NaN
+
+    As in R, the scale and the weights are those that went into the last refit.
+    `frame`, `solution`, `plane`, `estimator`, `basis` and `path` are its working parts.
+    """
 
     fitter = "rlm"
 
     estimator: Estimator
     basis: Basis
-    scale: float  # a robust estimate of the errors' standard deviation
-    robust_weights: Floats  # from 1 for an ordinary row down to 0; prior weights are apart
+    scale: float
+    robust_weights: Floats
     converged: bool
-    path: tuple[Floats, Floats]
+    path: tuple[Floats, Floats]  # the coefficients and the scales of `history`
 
     @property
     def iterations(self) -> int:
@@ -207,22 +232,26 @@ class RobustFit(WaldFit):
     @cached_property
     @quiet
     def covariance_scale(self) -> float:
+        """The s of Cov(b) = s² (XᵀWX)⁻¹, by Huber's formula; W holds only the prior weights."""
         if self.exact_fit:
             return 0.0 if self.df_residual else math.nan
         e = scale_rows(self.residuals, self.frame.weights)
-        return covariance_scale(
-            e[None], np.array([self.scale]), self.estimator.psi, self.rank
-        ).item()
+        scale = np.array([self.scale])
+        return covariance_scale(e[None], scale, self.estimator.psi, self.rank).item()
 
     @cached_property
     def bad_leverage(self) -> Bools:
-        return bad_leverage(
-            self.frame, (self.robust_weights == 0) & (self.estimator.method == "MM")
-        )
+        """Remote rows to which MM gives no weight."""
+        if self.estimator.method != "MM":
+            return np.zeros(len(self.rows), dtype=bool)
+        return bad_leverage(self.frame, self.robust_weights == 0)
 
     @cached_property
     def covariance_basis(self) -> Basis:
-        """MASS counts bad leverage points in XᵀX. Its 95% intervals may then cover 5%."""
+        """The basis of XᵀX without the bad leverage points, scaled up to all n rows.
+
+        MASS counts those points, and its 95% intervals may then cover 5%.
+        """
         good = ~self.bad_leverage
         part = self.solution if good.all() else fit_subset(self.frame, good)
         if len(part.kept) < self.rank:
@@ -234,21 +263,21 @@ class RobustFit(WaldFit):
         return self.basis
 
     def refit_cells(self, *, own_X: bool) -> int:
-        searching = self.estimator.method == "MM"
-        return super().refit_cells(own_X=own_X) + searching * search_cells(
-            len(self.rows), self.rank, own_X
-        )
+        cells = super().refit_cells(own_X=own_X)
+        if self.estimator.method == "MM":
+            cells += search_cells(len(self.rows), self.rank, own_X)
+        return cells
 
     def refit(self, problem: Problem) -> tuple[Floats, Floats]:
         batch = len(problem.y)
         positions, scales = np.full((batch, self.rank), np.nan), np.full(batch, np.nan)
-        usable = np.isnan(problem.least_squares()).sum(axis=1) == 0  # no level was lost
-        some = problem.members(usable)
-        for step in (
-            self.estimator.passes(some, *self.estimator.start(some)) if usable.any() else ()
-        ):
-            done = np.flatnonzero(usable)[step.members[step.settled]]
-            positions[done], scales[done] = step.position[step.settled], step.scale[step.settled]
+        usable = ~np.isnan(problem.least_squares()).any(axis=1)  # no level was lost
+        if usable.any():
+            some = problem.members(usable)
+            for step in self.estimator.passes(some, *self.estimator.start(some)):
+                done = np.flatnonzero(usable)[step.members[step.settled]]
+                positions[done] = step.position[step.settled]
+                scales[done] = step.scale[step.settled]
         e = problem.residuals(positions[:, None])[:, 0]
         errors = covariance_scale(e, scales, self.estimator.psi, self.rank)
         return positions, errors[:, None] * self.scale / self.covariance_scale

@@ -36,6 +36,7 @@ def s_estimate(problem: Problem) -> tuple[Floats, Floats]:
 
 
 def scale_and_weights(residuals: Floats, p: int) -> tuple[Floats, Floats]:
+    """The search's criterion: the M-scale, and the weights whose refit lowers it."""
     size = np.abs(residuals)
     s = m_scale(size, (size.shape[-1] - p) / 2)
     return s, PSI.weight(size / (s[..., None] + 1e-300))
@@ -48,6 +49,7 @@ def m_scale(residuals: Floats, target: float) -> Floats:
     and is nearly straight. So Newton's method on it is quick, and need only be kept positive.
     """
     n = residuals.shape[-1]
+    # Measure in units of a residual near the median. The tiny and huge constants keep all finite.
     rank = n - 1 - int(target)
     unit = np.partition(np.abs(residuals), rank, axis=-1)[..., rank]
     squares = np.minimum(np.abs(residuals) / (unit[..., None] + 1e-300), 1e100) ** 2
@@ -59,6 +61,7 @@ def m_scale(residuals: Floats, target: float) -> Floats:
         np.subtract(1, np.minimum(rest, 1, out=rest), out=rest)
         np.square(rest, out=rest_squared)
         total, slope = np.vecdot(rest_squared, rest), np.vecdot(rest_squared, squares)
+        # Newton's step as a share of v, of which it may take away at most three quarters.
         change = np.maximum((1 - np.cbrt((n - target) / total)) * total / (v * slope), -0.75)
         v = np.where(going, v * (1 + change), v)
         going &= np.abs(change) > 1e-6  # the next change would be its square

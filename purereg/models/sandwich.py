@@ -1,6 +1,7 @@
 """What are the standard errors if the variance is unequal and we don't know how?
 
-Whatever the variances ωᵢ, least squares has b - β = F Qᵀε, so
+Whatever the variances ωᵢ, least squares has b - β = F Qᵀε, where X = QR, F = R⁻¹ and qᵢ is row i
+of Q. So
 
     Cov(b) = F (Σ ωᵢ qᵢqᵢᵀ) Fᵀ.
 
@@ -26,7 +27,8 @@ from purereg.models.linear import LinearFit
 from purereg.numerics.scaling import row_norms
 from purereg.printing import listing
 
-POWERS = {"HC0": 1.0, "HC1": 1.0, "HC2": 0.5, "HC3": 0.0}  # e = d (1 - h), d the deleted residual
+# With d = e / (1 - h) from deletion.py, each variant squares d times this power of 1 - h.
+POWERS = {"HC0": 1.0, "HC1": 1.0, "HC2": 0.5, "HC3": 0.0}
 
 
 @quiet
@@ -52,7 +54,7 @@ def coef_test(fit: Fit, vcov: str = "HC3") -> Table:
         variance = variance * len(e) / fit.df_residual
     if vcov in ("HC2", "HC3") and alone.any():
         # These divide 0 by 0. R then has no standard error at all; we lose only those affected.
-        affected = (np.abs(shares[alone]) > 1e-8).any(axis=0)
+        affected = (np.abs(shares[alone]) > 1e-8).any(axis=0)  # smaller shares are rounding error
         variance[affected] = np.nan
         warn(
             f"{vcov} has no standard error for {listing(np.array(fit.names)[affected].tolist())}: "

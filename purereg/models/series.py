@@ -26,7 +26,7 @@ from purereg.models.whitening import Whitener
 from purereg.numerics.geometry import Basis, Plane, centred_product
 from purereg.numerics.least_squares import Solution
 from purereg.numerics.qr import row_blocks
-from purereg.numerics.scaling import scale_rows
+from purereg.numerics.scaling import scale_rows, unscale_rows
 from purereg.numerics.triangular import invert
 
 
@@ -49,6 +49,7 @@ class Series:
         *,
         reml: bool,
     ) -> "Series":
+        """Build the rows [Q, e / ‖e‖] in time order, a block at a time."""
         rows = np.empty((len(X), len(ordinary.kept) + 1), order="F")
         for block in row_blocks(len(X)):
             at = timeline.order[block]
@@ -76,7 +77,7 @@ class Series:
             residuals=Whitener.at(theta, self.likelihood.timeline).whiten(weighted),
             residual_norm=abs(float(R[-1, -1])),
         )
-        return solution, weighted if self.weights is None else weighted / np.sqrt(self.weights)
+        return solution, unscale_rows(weighted, self.weights)
 
     def log_lik(self, theta: Floats) -> Floats:
         """The log-likelihood at each θ, in the units of the user's X and y."""

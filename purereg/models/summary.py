@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from purereg.arrays import Floats, Ints
-from purereg.models.fit import Fit, WaldFit
+from purereg.models.fit import Fit
+from purereg.models.wald import WaldFit
 from purereg.numerics.scaling import scale_rows
 from purereg.printing import Text, aligned, counted, grid, listing, number, p_value, paragraph
 
@@ -20,6 +21,7 @@ def page(fit: Fit, *sections: Sequence[str]) -> Text:
 
 
 def heading(title: str, fit: Fit) -> list[str]:
+    """The title, the formula and any weights."""
     lines = [title, f"Formula: {fit.frame.design.formula}"]
     if fit.frame.weights is not None:
         lines.append(f"Weights: {fit.frame.weights_text or 'given as a vector'}")
@@ -32,6 +34,7 @@ def residuals(fit: Fit) -> list[str]:
 
 
 def quartiles(title: str, values: Floats) -> list[str]:
+    """The least value, the quartiles and the greatest."""
     five = np.quantile(values, [0, 0.25, 0.5, 0.75, 1])
     # A median that happens to be near zero must not set the decimals of all five.
     cells = aligned(five, least=(five[3] - five[1]) / 2)
@@ -40,6 +43,7 @@ def quartiles(title: str, values: Floats) -> list[str]:
 
 
 def estimates(fit: Fit) -> list[str]:
+    """The table of a fit that has no standard errors."""
     return coefficient_table(fit, {"Estimate": aligned(fit.coef, 5)})
 
 
@@ -63,7 +67,7 @@ def coefficient_table(fit: Fit, columns: dict[str, list[str]]) -> list[str]:
         return ["No coefficients"]
     dropped = len(fit.aliased)
     remark = f" ({dropped} not defined because of singularities)" if dropped else ""
-    return [f"Coefficients:{remark}", *grid(dict(columns), fit.names)]
+    return [f"Coefficients:{remark}", *grid(columns, fit.names)]
 
 
 def residual_error_line(fit: WaldFit) -> str:

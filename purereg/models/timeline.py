@@ -30,7 +30,8 @@ class AR1:
 
     time    the column of times: numbers or dates, in any order and with any gaps. Without it,
             the order of the rows is time, and a row that is left out leaves its gap. Gaps that
-            are not whole numbers mean continuous time, in which phi is positive.
+            are not whole numbers mean continuous time, in which phi is positive. Dates may be ISO
+            text, or numbers such as 20240131 or 202401; the summary names their unit.
     group   the column that tells separate series apart; they share phi
     phi     the correlation per unit of time, to fix it rather than estimate it
     """
@@ -73,9 +74,9 @@ def time_columns(correlation: AR1, source: Source) -> dict[str, Column]:
         columns["group"] = source.factor(correlation.group)
     if correlation.time is not None:
         time = source.column(correlation.time)
-        time = columns["time"] = (
-            parse_dates(time, correlation.time) if isinstance(time, Factor) else time
-        )
+        if isinstance(time, Factor):
+            time = parse_dates(time, correlation.time)
+        columns["time"] = time
         if not isinstance(time, np.ndarray) or time.ndim != 1:
             raise PureregError(f"the time column '{correlation.time}' must hold numbers or dates")
         if time.dtype.kind == "f" and np.isinf(time).any():
@@ -121,7 +122,7 @@ def build_timeline(time: Any, group: Ints | None, describe: Callable[[Ints], str
     if group is not None:
         gaps[1:][np.diff(group[order]) != 0] = np.inf
 
-    rounding = 8 * EPS * np.abs(time).max()
+    rounding = 8 * EPS * np.abs(time).max()  # times that differ by no more than this are tied
     if gaps.min() <= min(rounding, 0.5):
         i = int(gaps.argmin())
         raise PureregError(f"times must differ within a series: {describe(order[i - 1 : i + 1])}")
@@ -130,7 +131,9 @@ def build_timeline(time: Any, group: Ints | None, describe: Callable[[Ints], str
     kind = np.searchsorted(distinct, gaps)
     finite = distinct[:-1]
     whole = np.rint(finite)  # times such as k * 0.1 * 10 are meant to be whole
-    continuous = not ((np.abs(finite - whole) <= min(rounding, 1e-6)) & (whole < 2**53)).all()
+    # From 2⁵³ on, every double is whole, so being whole says nothing.
+    is_whole = (np.abs(finite - whole) <= min(rounding, 1e-6)) & (whole < 2**53)
+    continuous = not is_whole.all()
     if continuous:
         step = float(np.median(gaps[gaps < np.inf]))
     else:

@@ -30,6 +30,7 @@ class Whitener:
 
     @classmethod
     def at(cls, theta: Floats | float, timeline: Timeline) -> "Whitener":
+        """The whitener for the correlation that θ stands for (see ar1.py)."""
         rho, spread = neighbour_terms(np.asarray(theta), timeline)
         return cls(timeline.order, rho[timeline.kind], spread[timeline.kind])
 
@@ -63,7 +64,7 @@ class Whitener:
         """
         errors, carry = innovations.T[..., self.order] * self.spread, self.rho.copy()
         reach = 1
-        while np.abs(carry).max() > 1e-17:
+        while np.abs(carry).max() > 1e-17:  # a fainter past is lost in rounding
             errors[..., reach:] += carry[reach:] * errors[..., :-reach]
             carry[reach:] = carry[reach:] * carry[:-reach]
             reach *= 2

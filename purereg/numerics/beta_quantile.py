@@ -54,11 +54,11 @@ def first_guess(p: Reals, a: Reals, b: Reals) -> Reals:
     z = normal_quantile(p) / (3 * np.sqrt(1 / a + 1 / b))
     top, bottom = clip((z - 1 / 9) / a, -1.0, np.inf), clip((-z - 1 / 9) / b, -1.0, np.inf)
     guess = 3 * (np.log1p(top) - np.log1p(bottom))
-    return choose(guess == guess, guess, 0.0)
+    return choose(guess == guess, guess, 0.0)  # only NaN differs from itself
 
 
 def refine(s: Reals, log_p: Reals, low: Reals, high: Reals, a: Reals, b: Reals, left: int) -> Reals:
-    """Take a step, and go on with the values that have not yet settled."""
+    """Take one of the `left` steps, and go on with the values that have not yet settled."""
     gap, step = halley_step(s, log_p, a, b)
     unsettled = (abs(gap) > CLOSE) | (abs(step) > CLOSE)
     if left == 1 or not anywhere(unsettled):

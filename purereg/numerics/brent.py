@@ -54,12 +54,13 @@ def minimise(
         # Once the parabola has settled, all that remains is to close the bracket.
         step = np.where(np.abs(jump) < tol, np.copysign(tol, wider_side), step)
 
-        u = x + step * active  # a finished member stands still
+        u = np.where(active, x + step, x)  # a finished member stands still
         trial = np.array([u, f(u)])
         wins = trial[1] < best[1]
         loser, winner = np.where(wins, x, u), np.where(wins, u, x)
         low, high = np.where(loser < winner, loser, low), np.where(loser > winner, loser, high)
 
+        # Rank the trial among the three. A point that only repeats a better one gives way to it.
         is_second = wins | (trial[1] <= second[1]) | (second[0] == x)
         is_third = (trial[1] <= third[1]) | (third[0] == x) | (third[0] == second[0])
         third = np.where(is_second, second, np.where(is_third, trial, third))
@@ -88,6 +89,7 @@ def find_root(f: Callable[[float], float], a: float, b: float, tol: float = 1e-1
         slope = (a - b) / (fa - fb)
         bend = 0.0 if fc in (fa, fb) else ((c - a) / (fc - fa) - slope) / (fc - fb)
         jump = fb * (fa * bend - slope)
+        # Trust it only within the three quarters of the bracket that lie nearest to b.
         if 0 < jump / (a - b) < 0.75 and abs(jump) < abs(earlier_step) / 2:
             earlier_step, step = step, jump
         else:

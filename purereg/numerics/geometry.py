@@ -25,16 +25,18 @@ class Plane:
     slopes: Floats
 
     def at(self, X: Floats) -> Floats:
+        """ŷ for each row of X."""
         return self.level + centred_product(X, self.centre, self.slopes)
 
     def residuals(self, X: Floats, y: Floats) -> Floats:
+        """y - ŷ, with the level taken from y first, where it cancels exactly."""
         return (y - self.level) - centred_product(X, self.centre, self.slopes)
 
     @property
     def coef(self) -> Floats:
         """The usual b of ŷ = x·b. Without an intercept, centre and level are zero."""
         b = self.slopes.copy()
-        b[:1] += self.level - self.centre @ self.slopes
+        b[:1] += self.level - self.centre @ self.slopes  # a slice, since b may be empty
         return b
 
 
@@ -46,6 +48,7 @@ class Basis:
     matrix: Floats
 
     def coordinates(self, X: Floats) -> Floats:
+        """The rows of X in this basis."""
         return centred_product(X, self.centre, self.matrix)
 
     @property

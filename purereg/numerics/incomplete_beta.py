@@ -19,6 +19,10 @@ x itself would round to 1 far out in the upper tail. With b = ∞, F is a gamma 
 mean, so this function is the incomplete gamma too. Large shapes squeeze the whole distribution
 against F = 1, so the caller also passes excess = F - 1, as accurately as it knows it.
 
+Two parts are worked out elsewhere: g (beta_density.py), and the centre of the distribution when
+both shapes are large (nearly_normal.py). `choose` and `piecewise` are `if` for numbers and arrays
+alike: the first picks between two values, and the second between two functions to call.
+
 Abramowitz and Stegun (1964), section 26.5; DiDonato and Morris (1992), ACM TOMS 18.
 
 >>> F = np.float64(3)  # x = 3/4 when a = b, and I_x(2, 2) = 3x² - 2x³
@@ -38,7 +42,9 @@ def incomplete_beta(F: Reals, excess: Reals, a: Reals, b: Reals, *, lower_tail: 
     """I_x(a, b), or 1 - I_x(a, b), for F from 0 to ∞ and shapes that are `bounded`."""
     is_upper, log_g, ratio = outer_tail(F, excess, a, b)
     tail = choose(excess == np.inf, 0.0, clip(np.exp(log_g) * ratio, 0.0, 1.0))
-    return choose(is_upper, 1 - tail, tail) if lower_tail else choose(is_upper, tail, 1 - tail)
+    if lower_tail:
+        return choose(is_upper, 1 - tail, tail)
+    return choose(is_upper, tail, 1 - tail)
 
 
 def outer_tail(F: Reals, excess: Reals, a: Reals, b: Reals) -> tuple[Truths, Reals, Reals]:
@@ -49,7 +55,7 @@ def outer_tail(F: Reals, excess: Reals, a: Reals, b: Reals) -> tuple[Truths, Rea
         return piecewise(is_nearly_normal(F, a, b), normal_expansion, fraction, F, z, a, b)
 
     def upper(F: Reals, z: Reals, a: Reals, b: Reals) -> Reals:
-        return lower(1 / F, -z, b, a)
+        return lower(1 / F, -z, b, a)  # exchanging x and y inverts F, and leaves g as it is
 
     fall = fall_from_peak(F, excess, a, b)
     z = np.copysign(np.sqrt(2 * fall), excess)  # where a normal density has fallen as far
@@ -59,7 +65,10 @@ def outer_tail(F: Reals, excess: Reals, a: Reals, b: Reals) -> tuple[Truths, Rea
 
 
 def fraction(F: Reals, _z: Reals, a: Reals, b: Reals) -> Reals:
-    """I_x(a, b) / g by the continued fraction, evaluated from its far end back to the start."""
+    """I_x(a, b) / g by the continued fraction, evaluated from its far end back to the start.
+
+    It takes z only because `normal_expansion`, which may be called in its place, needs it.
+    """
     r = F * (a / b)
     # Dividing every other level by r leaves 1 + c₁/(1/r + c₂/(1 + c₃/(1/r + ...))).
     inverse, value = 1 / r, 1.0
@@ -79,10 +88,11 @@ def coefficients(r: Reals, a: Reals, b: Reals) -> list[tuple[Reals, Reals]]:
         r, a, b = float(r if isinstance(r, float) else r.max()), float(a), float(b)
     pairs, m = [], 0
     B_odd = B_even = product = 1.0
-    while m % 2 or anywhere(abs(product / EPS) > abs(B_odd * B_even)):  # test at every other pair
+    # Go on while that difference exceeds ε. The test is dear, so odd values of m skip it.
+    while m % 2 == 1 or anywhere(abs(product / EPS) > abs(B_odd * B_even)):
         top, middle = a + m, a + (2 * m + 1)
-        odd = top * (m + 1 - b) / ((top + m) * middle)
-        even = (m + 1) * (top + b) / (middle * (middle + 1))
+        odd = top * (m + 1 - b) / ((top + m) * middle)  # c₂ₘ₊₁
+        even = (m + 1) * (top + b) / (middle * (middle + 1))  # c₂ₘ₊₂
         pairs.append((odd, even))
         odd, even, m = odd * r, even * r, m + 1
         B_odd = B_even + odd * B_odd

@@ -2,7 +2,7 @@
 
 1. Centre and scale the columns, exactly, so that units and offsets don't matter (standardise.py).
    Multiply each row by the root of its weight.
-2. Rotate [X y] to a triangle (qr.py), and solve R b = Qᵀy (triangular.py).
+2. Reflect [X y] to a triangle (qr.py), and solve R b = Qᵀy (triangular.py).
 3. Leave out the columns of which only rounding error is left (rank.py).
 4. If cancellation has cost digits, win them back (refinement.py).
 
@@ -35,6 +35,7 @@ from purereg.numerics.triangular import back_substitute, invert
 # Cancellation up to these factors leaves about 13 correct digits; beyond them we refine.
 # Among the columns less is harmless, because it multiplies the residual's error as well.
 HARMLESS_IN_COLUMNS, HARMLESS_IN_RESIDUAL = 64, 512
+SEVERE_IN_COLUMNS = 1e5  # beyond this, one step of refinement is not enough
 
 
 @quiet
@@ -42,19 +43,20 @@ def least_squares(
     X: Floats, y: Floats, weights: Floats | None = None, *, intercept: bool
 ) -> "Solution":
     """Minimise Σ w (y - Xb)². With `intercept`, the first column of X must be all ones."""
-    p = X.shape[1]
-    data = standardise(X, y, weights, intercept=intercept)
-    centre, scale = data.centre, data.scale
+    n, p = X.shape
+    data = every_column = standardise(X, y, weights, intercept=intercept)
     R = factor_of_blocks(scale_rows(block, w) for block, w in data.blocks())
-    if len(y) <= p:  # a row of zeros holds the residual, which is then nothing
+    if n <= p:  # a row of zeros holds the residual, which is then nothing
         R = np.vstack([R, np.zeros(p + 1)])
     lengths = np.sqrt(np.vecdot(R.T, R.T))
-    noise = rounding_noise(lengths, np.abs(centre) / scale * lengths[0])
+    # Centring subtracted a multiple of the intercept's column, whose length is lengths[0].
+    noise = rounding_noise(lengths, np.abs(data.centre) / data.scale * lengths[0])
 
     kept, aliases = np.arange(p), np.zeros((p, 0))
-    if len(y) < p or not has_full_rank(inverse := invert(R[:p, :p]), noise[:p]):
+    inverse = invert(R[:p, :p]) if n >= p else None
+    if inverse is None or not has_full_rank(inverse, noise[:p]):
         kept = independent_columns(R[:, :p], noise[:p])
-        aliases = regress_aliased(R[:, :p], scale, kept)
+        aliases = regress_aliased(R[:, :p], data.scale, kept)
         with_y = np.append(kept, p)
         data, lengths, noise = data.select(kept), lengths[with_y], noise[with_y]
         R = triangular_factor(R[:, with_y])
@@ -62,24 +64,15 @@ def least_squares(
 
     b, inverse, residuals = solve(data, R, inverse, lengths)
     effects, length = R[:-1, -1], math.sqrt(residuals @ residuals)
-    exact = len(kept) == len(y) or length <= noise[-1] + np.abs(b) @ noise[:-1]
+    exact = len(kept) == n or bool(length <= noise[-1] + np.abs(b) @ noise[:-1])
     if exact:
         residuals[:], length = 0, 0.0
-        effects = effects * (np.abs(effects) > noise[-1])
+        effects = np.where(np.abs(effects) > noise[-1], effects, 0.0)
 
-    # Back to the caller's units, with zeros in the places of the aliased columns.
-    slopes, to_basis = np.zeros(p), np.zeros((p, len(kept)))
-    slopes[kept], to_basis[kept] = b, inverse
-    unit = float(scale[p]) * data.root_scale
+    plane, basis = in_original_units(every_column, kept, b, inverse)
+    unit = float(data.scale[-1]) * data.root_scale
     residuals *= unit
-    slope_units = scale[p] / scale[:p]
-    if p and not 1e-306 < min(slope_units) <= max(slope_units) < 1e306:
-        raise PureregError("the response and a predictor differ in size by over 1e306; rescale one")
-    plane = Plane(centre[:p], float(centre[p]), slopes * slope_units)
-    basis = Basis(centre[:p], to_basis / (scale[:p, None] * data.root_scale))
-    return Solution(
-        plane, basis, kept, aliases, effects * unit, residuals, length * unit, bool(exact)
-    )
+    return Solution(plane, basis, kept, aliases, effects * unit, residuals, length * unit, exact)
 
 
 def solve(
@@ -95,12 +88,26 @@ def solve(
         inverse = refine_inverse(data, inverse)
     if in_columns > HARMLESS_IN_COLUMNS or in_residual > HARMLESS_IN_RESIDUAL:
         # Each step multiplies the error by about ε times the cancellation in the columns.
-        for _ in range(1 if in_columns < 1e5 else 3):
+        for _ in range(1 if in_columns < SEVERE_IN_COLUMNS else 3):
             b, residuals = refine_solution(data, inverse, b)
     else:
         residuals = (data.y - data.centre[-1]) / data.scale[-1]
         residuals -= centred_product(data.X, data.centre[:-1], b / data.scale[:-1])
     return b, inverse, scale_rows(residuals, data.weights)
+
+
+def in_original_units(
+    data: Standardised, kept: Ints, b: Floats, inverse: Floats
+) -> tuple[Plane, Basis]:
+    """Undo the scaling of b and R⁻¹, and put zeros in the places of the aliased columns."""
+    centre, scale, p = data.centre, data.scale, data.X.shape[1]
+    slope_units = scale[p] / scale[:p]
+    if p and not 1e-306 < min(slope_units) <= max(slope_units) < 1e306:  # no double could hold b
+        raise PureregError("the response and a predictor differ in size by over 1e306; rescale one")
+    slopes, to_basis = np.zeros(p), np.zeros((p, len(kept)))
+    slopes[kept], to_basis[kept] = b, inverse
+    plane = Plane(centre[:p], float(centre[p]), slopes * slope_units)
+    return plane, Basis(centre[:p], to_basis / (scale[:p, None] * data.root_scale))
 
 
 def regress_aliased(R: Floats, scale: Floats, kept: Ints) -> Floats:
@@ -134,7 +141,8 @@ class Solution:
         `typical` holds the columns' ranges, which say how exactly the relations are known.
         """
         centred = X - self.basis.centre
+        # How far each entry may be off: half a double's digits, and the rounding of its offset.
         slack = 1e-8 * (np.abs(centred) + typical) + 32 * EPS * np.abs(X)
         broken = np.delete(centred, self.kept, axis=1) - centred[:, self.kept] @ self.aliases
         allowed = np.delete(slack, self.kept, axis=1) + slack[:, self.kept] @ np.abs(self.aliases)
-        return (np.abs(broken) > allowed).sum(axis=1) == 0
+        return np.count_nonzero(np.abs(broken) > allowed, axis=1) == 0

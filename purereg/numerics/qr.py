@@ -1,16 +1,19 @@
 """How do we solve least squares without squaring the problem's condition?
 
-Rotating the rows of [X y] changes no sum of squares, so rotate until the matrix is a
-triangle: [X y] = QR. The last column of R is then Qᵀy, its last entry is the length of the
-residual, and b follows by back substitution. Q itself is never needed.
+An orthogonal matrix Q changes no length, so ‖y - Xb‖ = ‖Qᵀy - QᵀXb‖. Choose the Q that makes
+[X y] = QR with R a triangle. The last column of R is then Qᵀy. Its last entry is, up to sign, the
+length of the residual, and b follows from the others by back substitution. Q is never formed.
 
-Householder's rotation is a mirror. With v = a + sign(a₁)‖a‖e₁ and τ = 2/vᵀv,
+Householder builds Q from mirrors. For a column a, take v = a + sign(a₁)‖a‖e₁ and τ = 2/vᵀv. Then
 
     (I - τ v vᵀ) a = -sign(a₁)‖a‖ e₁,
 
-so one mirror clears one column below the diagonal. Several mirrors in a row are I - V T Vᵀ,
-where V holds their vectors and T is a small triangle, so applying them all takes three
-matrix products.
+so one mirror clears one column below the diagonal. The next mirror leaves the first row alone
+and clears the second column, and so on.
+
+The rest is for speed. Several mirrors in a row are I - V T Vᵀ, where the columns of V are their
+vectors and T is a small triangle, so applying them all takes three matrix products. We therefore
+take the columns in panels, and the rows of a tall matrix in blocks.
 
 Householder (1958), J. ACM 5, 339. Schreiber and Van Loan (1989), SIAM J. Sci. Stat. Comput. 10, 53.
 
@@ -28,6 +31,8 @@ from purereg.arrays import Floats
 # A block stays in the processor's cache, and is too short for BLAS to wake its threads for it.
 BLOCK_ROWS = 10_000
 PANEL_COLUMNS = 16
+NEGLIGIBLE = 1e-292  # a smaller sum of squares may have lost digits to underflow
+TINY = 1e-308  # keeps a divisor from being 0, and is lost in rounding beside NEGLIGIBLE
 
 
 def triangular_factor(A: Floats) -> Floats:
@@ -42,14 +47,14 @@ def triangular_factor(A: Floats) -> Floats:
 def factor_of_blocks(blocks: Iterable[Floats]) -> Floats:
     """R of the blocks stacked on each other, holding one at a time and overwriting it.
 
-    Each block may be replaced by its own R, which is only a rotation of its rows.
+    Each block may be replaced by its own R, since that changes no sum of squares.
     """
     factors = [householder(block) for block in blocks]
     return factors[0] if len(factors) == 1 else householder(np.concatenate(factors, axis=-2))
 
 
 def row_blocks(n: int, size: int = BLOCK_ROWS) -> list[slice]:
-    """Slices that cut n rows into blocks."""
+    """Slices that cut n rows, or n of anything, into blocks of at most `size`."""
     return [slice(start, min(start + size, n)) for start in range(0, n, size)]
 
 
@@ -57,6 +62,7 @@ def householder(A: Floats) -> Floats:
     """R of one block, a panel of columns at a time."""
     *batch, n, p = A.shape
     # We work on the transpose, so that columns[k] is contiguous in memory.
+    # The arrays `columns` and `V` therefore hold each vector as a row.
     columns = np.ascontiguousarray(A.mT)
     R = np.zeros((*batch, min(n, p), p))
 
@@ -80,7 +86,8 @@ def clear_panel(columns: Floats, R: Floats) -> Floats:
         a, V = columns[..., k, :], columns[..., :k, :]
         if k:
             reflect(a[..., None, :], V, T[..., :k, :k])
-            R[..., :k, k], a[..., :k] = a[..., :k], 0
+            R[..., :k, k] = a[..., :k]  # these entries are final: later mirrors leave them alone
+            a[..., :k] = 0
         R[..., k, k], T[..., k, k] = make_mirror(a[..., k:])
         if k:  # (I - V T Vᵀ)(I - τ v vᵀ) gives T the new column -τ T Vᵀv
             T[..., :k, k, None] = T[..., :k, :k] @ (V @ a[..., None]) * -T[..., k, k, None, None]
@@ -92,7 +99,9 @@ def make_mirror(a: Floats) -> tuple[Floats, Floats]:
     length = np.copysign(np.sqrt(np.vecdot(a, a)), a[..., 0])  # this sign avoids cancellation
     a[..., 0] = first = a[..., 0] + length
     half_square = length * first  # vᵀv / 2
-    return -length, 1 / (half_square + 1e-308) * (half_square > 1e-292)  # a zero column has τ = 0
+    # A zero column needs no mirror, so its τ is 0. On plain numbers, np.where would be slower.
+    tau = 1 / (half_square + TINY) * (half_square > NEGLIGIBLE)
+    return -length, tau
 
 
 def reflect(columns: Floats, V: Floats, T: Floats) -> None:

@@ -59,6 +59,7 @@ def refine_inverse(data: Standardised, inverse: Floats) -> Floats:
 
 def product_terms(A: Floats, B: Floats) -> list[Floats]:
     """Four terms whose sum is A @ B to about 90 bits. The first three have no rounding error."""
+    # A product of two slices has twice their bits, and a sum of n products log₂ n more.
     bits = (52 - math.ceil(math.log2(len(B)))) // 2
     A1, A2, A3 = slices(A, np.abs(A).max(), bits)
     B1, B2, B3 = slices(B, np.abs(B).max(axis=0), bits)

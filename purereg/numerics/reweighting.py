@@ -3,7 +3,8 @@
 Huber's method, trimmed squares and the bootstrap all do that, thousands of times. One QR has
 already given coordinates Z in which the columns are orthonormal, or nearly so. There the normal
 equations are well conditioned and therefore safe, and they are far cheaper than another QR.
-From a position b with residuals r = y - Zb, the weighted fit is one step away:
+A plane's coefficients in those coordinates are its position. From a position b with residuals
+r = y - Zb, the weighted fit is one step away:
 
     (ZᵀWZ) δ = ZᵀW r,    b ← b + δ
 
@@ -28,6 +29,7 @@ from purereg.arrays import Floats, Ints
 from purereg.numerics.qr import row_blocks
 
 MAX_PRODUCTS = 2**22  # entries; 32 MB
+UNMOVED = 1e-7  # a row that moves by less than this share of its size moves only by rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,7 @@ class Problem:
     y: Floats
 
     def residuals(self, b: Floats) -> Floats:
+        """y - Zb for each position b."""
         fitted = times(b, self.Z.mT)
         return np.subtract(self.y[..., None, :], fitted, out=fitted)
 
@@ -61,16 +64,19 @@ class Problem:
         if free is None:
             return step
         effect = times(free, self.Z.mT)
-        affected = np.abs(effect) > 1e-7 * np.abs(self.Z).max(axis=-1)[..., None, :]
+        affected = np.abs(effect) > UNMOVED * np.abs(self.Z).max(axis=-1)[..., None, :]
+        # How far we must go to reach each affected row; the others sort to the end.
         distances = np.sort(np.where(affected, self.residuals(b + step) / effect, np.inf), axis=-1)
         middle = np.take_along_axis(distances, affected.sum(axis=-1, keepdims=True) // 2, axis=-1)
         return step + free * np.where(np.isfinite(middle), middle, 0)
 
     def least_squares(self) -> Floats:
         """The unweighted fit of each data set, (batch, p); NaN where it has lost rank."""
-        shared = self.Z.ndim == 2  # then the data sets are right-hand sides of one system
-        moments = (self.y @ self.Z).T[None] if shared else self.Z.mT @ self.y[..., None]
-        b, free = solve_gram((self.Z.mT @ self.Z)[None if shared else ...], moments)
+        shared, G = self.Z.ndim == 2, self.Z.mT @ self.Z
+        if shared:  # the data sets are right-hand sides of one system
+            b, free = solve_gram(G[None], (self.y @ self.Z).T[None])
+        else:
+            b, free = solve_gram(G, self.Z.mT @ self.y[..., None])
         if free is not None:
             b[free.any(axis=-1)] = np.nan
         return b[0].T if shared else b[..., 0]
@@ -108,7 +114,7 @@ class Problem:
     def with_y(self, y: Floats) -> "Problem":
         """Other responses for the same Z, whose pair products carry over."""
         other = Problem(self.Z, y)
-        vars(other).update(vars(self), y=y)
+        vars(other).update(vars(self), y=y)  # a cached property lives in the instance's vars
         return other
 
     def rows(self, chosen: Ints) -> "Problem":
@@ -140,14 +146,17 @@ def solve_gram(G: Floats, right: Floats) -> tuple[Floats, Floats | None]:
     singular = []
     for k in range(p):
         column, later = columns[k], columns[k + 1 :]
-        singular.append(column[k] <= 1e-12 * G.T[k, k] + 1e-20)  # Z is of order 1
+        # The pivot is the squared length left of column k. If that is only rounding error, beside
+        # its length before or beside Z's order of 1, the last factor makes this step do nothing.
+        singular.append(column[k] <= 1e-12 * G.T[k, k] + 1e-20)
         row = later[:, k] * (1 / (abs(column[k]) + 1e-300) * ~singular[k])
         later -= row[:, None] * column
         later[:, k] = row
     if not np.count_nonzero(singular):
         return columns[p:].T, None
 
-    # Above its diagonal, a singular column still holds its regression on the earlier ones.
+    # Above its diagonal, a singular column still holds its regression b on the earlier ones.
+    # So the direction (-b, 1, 0, ..., 0) changes no fitted value that has weight.
     lost = np.array(singular).T
     first = lost.argmax(axis=-1)[..., None]
     b = np.take_along_axis(columns[:p].T, first[..., None], axis=-1)[..., 0]

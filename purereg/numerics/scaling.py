@@ -18,6 +18,11 @@ def scale_rows(A: Floats, weights: Floats | None) -> Floats:
     return A if weights is None else (A.T * np.sqrt(weights)).T
 
 
+def unscale_rows(residuals: Floats, weights: Floats | None) -> Floats:
+    """From weighted residuals back to those in the response's own units."""
+    return residuals if weights is None else residuals / np.sqrt(weights)
+
+
 def binary_scale(A: Floats) -> Floats:
     """For each column, the power of two that brings its largest entry between 1 and 2."""
     return power_of_two(np.maximum(A.max(axis=0), -A.min(axis=0)))
@@ -49,4 +54,7 @@ def median(A: Floats) -> Floats:
     parted = A.copy()
     parted.partition(middle)
     upper = parted[..., middle]
-    return upper if odd else (np.maximum.reduce(parted[..., :middle], axis=-1) + upper) / 2
+    if odd:
+        return upper
+    lower = np.maximum.reduce(parted[..., :middle], axis=-1)
+    return (lower + upper) / 2

@@ -26,8 +26,12 @@ def standardise(X: Floats, y: Floats, weights: Floats | None, *, intercept: bool
     """Choose a centre and a scale for each column of [X y]."""
     low, high = np.empty((2, X.shape[1] + 1))
     low[:-1], low[-1], high[:-1], high[-1] = X.min(axis=0), y.min(), X.max(axis=0), y.max()
-    centre = low * (high - low <= np.maximum(low, -high))
-    centre[: 1 if intercept else None] = 0  # only an intercept can absorb a shift
+    # Centre a column only if all its entries are within a factor of two of each other.
+    centre = np.where(high - low <= np.maximum(low, -high), low, 0.0)
+    if intercept:
+        centre[0] = 0  # the ones stay ones
+    else:
+        centre[:] = 0  # only an intercept can absorb a shift
     scale = power_of_two(np.maximum(high - centre, centre - low))
     if weights is None:
         return Standardised(X, y, centre, scale, None, 1.0)
@@ -59,5 +63,5 @@ class Standardised:
         """The same with only some columns of X."""
         with_y = np.append(columns, -1)
         centre, scale = self.centre[with_y], self.scale[with_y]
-        X = self.X.T[columns].T
+        X = self.X.T[columns].T  # this way round, each column stays contiguous
         return Standardised(X, self.y, centre, scale, self.weights, self.root_scale)
