@@ -82,6 +82,8 @@ def read_data(options: argparse.Namespace) -> pr.Table:
     if given.get("sep") == r"\t":  # a tab is hard to type in a shell
         given["sep"] = "\t"
     if options.data == "-":
+        if sys.stdin is None:
+            raise pr.PureregError("cannot read -: standard input is closed")
         return pr.read_csv(sys.stdin.buffer, **given)
     if options.data in BUNDLED and not os.path.isfile(options.data):
         if given:

@@ -107,3 +107,9 @@ def test_a_tab_can_be_typed_as_backslash_t(capsys, tmp_path):
     (path := tmp_path / "a.txt").write_text("y\tx\n1\t2\n2\t5\n4\t6\n")
     assert main(["y ~ x", str(path), "--sep", r"\t"]) == 0
     assert pr.lm("y ~ x", {"y": [1, 2, 4], "x": [2, 5, 6]}).summary() in capsys.readouterr().out
+
+
+def test_closed_standard_input_is_one_line(capsys, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    assert main(["y ~ x", "-"]) == 2
+    assert capsys.readouterr().err == "purereg: error: cannot read -: standard input is closed\n"

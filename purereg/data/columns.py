@@ -19,9 +19,9 @@ from purereg.arrays import Floats
 from purereg.data.containers import unwrap
 from purereg.data.factors import Factor, as_factor, distinct_cells, is_missing, spell, spell_cell
 from purereg.data.labels import RowLabels
-from purereg.data.numerals import find_stray, is_number
+from purereg.data.numerals import find_stray, is_number, share_units
 from purereg.data.spelling import if_groups, suggest, ticked
-from purereg.errors import PureregError
+from purereg.errors import PureregError, warn
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +98,11 @@ def _from_cells(values: NDArray[Any], name: str, labels: RowLabels) -> Column:
                 f"column {ticked(name)} holds numbers, but {labels.describe(row)} has the text "
                 f"{str(cells[known[stray]])!r}; make it a number or a missing value, "
                 f"{if_groups(name)}"
+            )
+        if share_units(texts):  # so few that they may well be treatments
+            warn(
+                f"column {ticked(name)} holds amounts such as {texts[0]!r}, which are taken as "
+                f"{len(texts)} groups; remove the units to fit a slope, {if_groups(name)}"
             )
     return as_factor(np.fromiter(cells, dtype=object)).take(codes)
 

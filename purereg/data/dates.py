@@ -36,7 +36,10 @@ _SHAPES = (
     rf"{_DAY}\.?[-/ ]?(?P<name>{_NAME})\.?,?[-/ ]?{_YEAR}{_TIME}",
     rf"(?P<name>{_NAME})\.?[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}{_TIME}",
     rf"(?P<name>{_NAME})\.?[-/ ](?P<y>0000)",
-    r"(?P<y>0000)-(?P<m>00)",
+    rf"(?P<name>{_NAME})\.?(?:[-/]| ?')(?P<c>00)",
+    rf"(?P<y>0000)[-/ ](?P<name>{_NAME})",
+    r"(?P<y>0000)(?:[-/]|-?m)(?P<m>00)",
+    r"(?P<m>00?)[-/](?P<y>0000)",
 )
 # a, b and c are the numbers of a date that does not say which is which; c is never a long year.
 _FIELDS = (*"ymdabc", "hour", "minute", "second", "part", "zone_hour", "zone_minute")
@@ -64,11 +67,22 @@ def read_dates(cells: Sequence[str], order: str | None) -> NDArray[np.datetime64
     if not fitting:
         closest = min(failures.values(), key=np.count_nonzero)
         raise CellError(np.argmax(closest), "dates, but", "correct it")
+    if unit == "M" and order is None:
+        _refuse_yearless(fields)
     for other in fitting[1:]:
         for place in np.flatnonzero(other != fitting[0])[:1]:
             fix = "write them as 2024-01-31, or pass read_csv dates='dmy', 'mdy' or 'ymd'"
             raise CellError(place, "ambiguous dates:", fix)
     return fitting[0].astype(f"M8[{'D' if unit == 'M' else unit}]")
+
+
+def _refuse_yearless(fields: dict[str, NDArray[Any]]) -> None:
+    """Jan-24 may be a day. It is a month if some such number is no day, or the months run first."""
+    short = fields["y"] < 0
+    numbers, months = np.unique(fields["c"][short]), np.unique(fields["m"][short])
+    if short.any() and 1 <= numbers[0] <= numbers[-1] <= 31 and len(months) <= len(numbers):
+        fix = "write them as 2024-01, or pass read_csv dates='dmy' if the number is a year"
+        raise CellError(np.argmax(short), "ambiguous dates:", fix)
 
 
 def _match(shape: str) -> re.Match[str] | None:

@@ -14,7 +14,6 @@ import csv
 import operator
 import os
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice, repeat
@@ -27,7 +26,7 @@ from purereg.data.cells import MISSING, Style, read_column
 from purereg.data.dates import ORDERS
 from purereg.data.layout import find_header, find_notes, find_separator, split
 from purereg.data.numerals import OTHER_MARK, is_number, proves
-from purereg.data.spelling import no_column, one_line, ticked
+from purereg.data.spelling import composed, no_column, one_line, ticked
 from purereg.data.table import Table
 from purereg.data.tidy import count_summaries, doubt_spellings
 from purereg.errors import PureregError, check_choice, check_count, quiet, warn
@@ -140,7 +139,7 @@ def _read_text(path: Any, encoding: str) -> str:
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise PureregError(f"line {line} has a NUL character; remove it, or {advice}")
-    return unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
+    return composed(text.removeprefix("\ufeff"))
 
 
 def _header(lines: list[str], sep: str, skip: int | None) -> tuple[int, list[str], int]:
@@ -258,10 +257,9 @@ def _assemble(
             cells[name] = text
     own = None
     if labels is not None:
-        if not isinstance(labels, str) or labels not in cells:
+        if not isinstance(labels, str) or composed(labels) not in cells:
             raise PureregError(f"labels: {no_column(labels, cells)}")
-        own = np.array(
-            list(map(str.strip, cells.pop(labels).split("\0")))[: len(lines)], dtype=object
-        )
+        column = cells.pop(composed(labels)).split("\0")[: len(lines)]
+        own = np.array(list(map(str.strip, column)), dtype=object)
     columns = {name: read_column(text, lines, style) for name, text in cells.items()}
     return Table(columns, labels=own, title=title)

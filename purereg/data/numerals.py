@@ -25,16 +25,26 @@ NUMBER = {
     for decimal, other in OTHER_MARK.items()
 }
 _ANY = f"{NUMBER['.']}|{NUMBER[',']}"
+# A unit starts with a letter. One letter with no space before it is more often a code, as in 12B.
+_UNIT = r"(?: (?:[^\W\d]|°)|(?!st$|nd$|rd$|th$)(?:[^\W\d_]{2}|[°ghlLms]))[^\d ]{0,11}[23]?"
 # An amount with a currency, a percent sign, a unit or an accountant's brackets.
 _AMOUNT = (
     r"[-(<>~]? ?(?:[$€£¥] ?-?\d[\d., ]*|\d[\d., ]*[$€£¥%]|\d+[.,]\d+ ?[^\d.,]{0,8})\)?"
-    r"|-?\d+ [^\d ]{1,3}|\(\d+\)"
+    rf"|-?\d[\d.,]*{_UNIT}|-?\d+ [^\d ]{{1,3}}|\(\d+\)"
 )
 
 
 def is_number(cell: str) -> bool:
     """Whether a cell is a number under either decimal mark."""
     return re.fullmatch(_ANY, cell) is not None
+
+
+def share_units(cells: Sequence[str]) -> bool:
+    """Whether distinct cells are amounts such as 5kg and 10kg, perhaps beside a bare number."""
+    if not all(re.fullmatch(f"{_ANY}|{_AMOUNT}", cell) for cell in cells):
+        return False
+    units = [unit for cell in cells if (unit := re.sub(r"[-\d., ]", "", cell))]
+    return len(set(units)) < len(units)
 
 
 def read_numbers(cells: Sequence[str], decimal: str) -> Floats | None:

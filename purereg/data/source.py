@@ -19,7 +19,14 @@ from purereg.data.columns import Column, interpret
 from purereg.data.containers import check_row_order, library, unwrap
 from purereg.data.factors import Factor, as_factor
 from purereg.data.labels import RowLabels
-from purereg.data.spelling import if_groups, no_column, ticked, unequal_lengths
+from purereg.data.spelling import (
+    composed,
+    if_groups,
+    named_twice,
+    no_column,
+    ticked,
+    unequal_lengths,
+)
 from purereg.data.table import Table
 from purereg.errors import PureregError
 
@@ -33,7 +40,7 @@ class Source:
         self._keys = _keys(self._columns)
         self._first: tuple[str, int] | None = None  # the first column used, and its length
         self._indexed = data if library(data) == "pandas" else None  # what orders the rows
-        self.names: tuple[str, ...] = tuple(map(str, self._keys))
+        self.names: tuple[str, ...] = tuple(composed(str(key)) for key in self._keys)
 
     def column(self, name: str) -> Column:
         """A column as numbers, logicals, a factor or dates."""
@@ -74,10 +81,11 @@ class Source:
         return RowLabels.of(self._data.index) if library(self._data) == "pandas" else RowLabels()
 
     def _stored(self, name: str) -> Any:
+        name = composed(str(name))
         if name not in self.names:
             raise PureregError(no_column(name, self.names))
         if self.names.count(name) > 1:
-            raise PureregError(f"more than one column is named {ticked(name)}; rename one of them")
+            raise PureregError(named_twice(name))
         values = self._columns[self._keys[self.names.index(name)]]
         if not isinstance(self._data, Table):
             if isinstance(self._data, Mapping):

@@ -63,6 +63,11 @@ def collation_key(text: str) -> tuple[str, list[tuple[int, int]], str]:
     return letters.translate(_RANKS), accents, text.swapcase()
 
 
+def composed(text: str) -> str:
+    """Text with each accent written one way, so that names which look alike are equal."""
+    return unicodedata.normalize("NFC", text)
+
+
 def one_line(text: str) -> str:
     """Text with its line breaks and terminal codes made visible."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
@@ -98,6 +103,10 @@ def suggest(name: str, names: Iterable[str]) -> str:
 
 def no_column(name: object, names: Iterable[str]) -> str:
     return f"there is no column {ticked(name)}; {suggest(str(name), names)}"
+
+
+def named_twice(name: str) -> str:
+    return f"more than one column is named {ticked(name)}; rename one of them"
 
 
 def unequal_lengths(name: str, length: int, first: str, expected: int) -> str:

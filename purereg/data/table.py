@@ -10,6 +10,7 @@ to reshape or join, hand `to_dict()` to one.
 3 3 <NA>
 """
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, overload
 
@@ -22,7 +23,7 @@ from purereg.data.cells import Unread
 from purereg.data.containers import unwrap
 from purereg.data.factors import Factor
 from purereg.data.labels import RowLabels
-from purereg.data.spelling import no_column, unequal_lengths
+from purereg.data.spelling import named_twice, no_column, unequal_lengths
 from purereg.errors import PureregError
 
 
@@ -47,6 +48,9 @@ class Table:
             str(name): values if isinstance(values, Unread) else unwrap(values, name)
             for name, values in columns.items()
         }
+        if len(self._columns) < len(columns):
+            [(name, _)] = Counter(map(str, columns)).most_common(1)
+            raise PureregError(named_twice(name))
         self._labels = RowLabels() if labels is None else RowLabels.of(labels)
         self.title = title
         n_rows = len(self)

@@ -18,6 +18,7 @@ import math
 import re
 
 from purereg.data import format_number
+from purereg.data.spelling import composed
 from purereg.errors import PureregError
 from purereg.formula.limits import MAX_DEPTH, MAX_LENGTH
 from purereg.formula.nodes import ESCAPES, Node, quote, quote_name, underlined
@@ -131,7 +132,7 @@ class _Parser:
         elif text == ".":
             kind, value = "dot", None
         else:
-            value = name = text if group == "name" else self.unquote(token)
+            value = name = composed(text if group == "name" else self.unquote(token))
             kind, text = "name", quote_name(name)
         return Node(kind, text, self.source, start, end, value)
 

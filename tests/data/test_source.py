@@ -172,7 +172,7 @@ def test_unusable_columns(values, message):
 
 
 @pytest.mark.parametrize(
-    "levels", [("01", "02"), ("10", "9", "a", "A", "b", "B"), ("0.5 mg", "1.0 mg")]
+    "levels", [("01", "02"), ("10", "9", "a", "A", "b", "B"), ("1st", "2nd"), ("1A", "2A")]
 )
 def test_groups_may_look_a_little_like_numbers(levels):
     assert to_column(levels * 3, "g").levels == levels
@@ -276,3 +276,23 @@ def test_a_line_break_in_a_name_is_shown_and_does_not_break_the_message(fail):
     with pytest.raises(pr.PureregError, match=r"depth\\n\(m\)") as error:
         fail("depth\n(m)")
     assert "\n" not in str(error.value)
+
+
+@pytest.mark.parametrize("unit", ["kg", "g", " years", " mg/L", "cm2", "°C", ".5 mg", "%"])
+def test_numbers_with_units_are_never_silently_groups(unit):
+    with pytest.raises(pr.PureregError, match="holds numbers"):
+        to_column([f"{k}{unit}" for k in range(30)], "x")
+    with pytest.warns(pr.PureregWarning, match=r"taken as 2 groups.*factor\(x\)"):
+        assert len(to_column([f"5{unit}", f"10{unit}"] * 9, "x").levels) == 2
+
+
+def test_keys_that_spell_the_same_name_are_refused():
+    with pytest.raises(pr.PureregError, match="more than one column is named `1`"):
+        pr.Table({1: [1], "1": [2]})
+
+
+@pytest.mark.parametrize("stored", ["caf\u00e9", "cafe\u0301"])
+@pytest.mark.parametrize("typed", ["caf\u00e9", "cafe\u0301", "`cafe\u0301`"])
+def test_an_accent_matches_however_it_is_written(stored, typed):
+    data = {stored: [1, 2, 4], "x": [1, 2, 3]}
+    assert pr.lm(f"{typed} ~ .", data, weights=typed).names == ["(Intercept)", "x"]
