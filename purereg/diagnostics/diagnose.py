@@ -22,6 +22,7 @@ from functools import partial
 
 import numpy as np
 
+from purereg.arrays import Floats
 from purereg.diagnostics.checklist.bends import check_bend
 from purereg.diagnostics.checklist.collinearity import check_collinearity
 from purereg.diagnostics.checklist.evidence import LEAST_DF, Check, Errors, Predictor, predictors
@@ -29,6 +30,7 @@ from purereg.diagnostics.checklist.remedies import Advisor
 from purereg.diagnostics.checklist.report import Diagnosis, Finding
 from purereg.diagnostics.checklist.shape import check_autocorrelation, check_normality
 from purereg.diagnostics.checklist.spread import check_variance
+from purereg.diagnostics.checklist.transformations import curing_scales, raised
 from purereg.diagnostics.checklist.unusual import Unusual
 from purereg.diagnostics.screening import whitened_rows
 from purereg.errors import quiet
@@ -36,6 +38,7 @@ from purereg.models.fit import Fit, check_fit
 from purereg.printing import counted
 
 PATTERNS = ("nonlinearity", "autocorrelation", "variance")
+FEW_ROWS = 200  # with more, the checks see any change of scale that would matter
 TRIES = "Each p allows for the number of rows or predictors tried."
 
 
@@ -50,18 +53,23 @@ def diagnose(fit: Fit) -> Diagnosis:
     """
     check_fit(fit, "diagnose")
     Z, y = whitened_rows(fit)
-    terms, unusual = predictors(fit), Unusual.of(fit, Z, y)
+    unusual = Unusual.of(fit, Z, y)
     clean = whole = Errors.of(fit, Z, y, ~unusual.aside)
     if unusual.aside.any():
         whole = Errors.of(fit, Z, y, np.ones(len(y), dtype=bool))
     seen = whole if unusual.deletion else clean  # a robust fit does not see its outliers
+    terms = predictors(fit, clean.among)
 
-    checks = [*pattern_checks(seen, clean, terms), *row_checks(unusual, clean)]
-    shape, collinearity = shape_check(seen, clean), check_collinearity(fit, terms)
+    patterns, curve = pattern_checks(seen, clean, terms)
+    checks, shape = [*patterns, *row_checks(unusual, clean)], shape_check(seen, clean)
     advisor = Advisor(unusual, whole, clean, terms, {c.kind for c in (*checks, shape) if c.found})
-    if shape.found and not unusual.deletion and advisor.power is None:
+    if shape.found and curve is not None:
+        shape = allowing_for_bend(shape, seen.with_column(curve), check_normality)
+    if shape.found and not unusual.deletion and advisor.scales is None:
         shape = shape.amended("a robust fit allows for that", "note")
-    checks += [shape, collinearity]
+    if not advisor.found:
+        shape = noting_power(shape, seen, terms)
+    checks += [shape, check_collinearity(seen, terms)]
     if unusual.masked.any():  # a fit that a group has captured is wrong before it is imprecise
         checks.sort(key=lambda check: check.kind not in ("nonlinearity", "variance", "outlier"))
     checks.sort(key=lambda check: (not check.found, check.secondary))
@@ -70,28 +78,49 @@ def diagnose(fit: Fit) -> Diagnosis:
     findings = [Finding(c.kind, c.evidence, remedy, advice) for c, advice, remedy in remedies]
     formula = textwrap.shorten(fit.frame.design.formula, 150, placeholder=" ...")
     title = f"Diagnosis of {formula} ({fit.fitter}, {counted(len(y), 'row')})"
-    left_out = "nonlinearity, autocorrelation and variance" if unusual.deletion else "other"
-    remarks = (f"The {left_out} checks leave out the outliers.",) * bool(unusual.aside.any())
-    return Diagnosis(title, tuple(checks), findings, (TRIES, *remarks))
+    remarks = [TRIES]
+    if unusual.aside.any():
+        left_out = "nonlinearity, autocorrelation and variance" if unusual.deletion else "other"
+        if patterns[0].secondary:
+            left_out = "autocorrelation and variance"
+        remarks.append(f"The {left_out} checks leave out the outliers.")
+    return Diagnosis(title, tuple(checks), findings, tuple(remarks))
 
 
-def pattern_checks(whole: Errors, clean: Errors, terms: list[Predictor]) -> list[Check]:
-    """The checks of the mean, the correlation and the spread."""
+def pattern_checks(
+    whole: Errors, clean: Errors, terms: list[Predictor]
+) -> tuple[list[Check], Floats | None]:
+    """The checks of the mean, the correlation and the spread; and the column of any bend."""
     if reason := obstacle(clean):
-        return [Check(kind, "not run", reason) for kind in PATTERNS]
-    bend, column = check_bend(clean, terms)
+        return [Check(kind, "not run", reason) for kind in PATTERNS], None
+    bend, curve = check_bend(clean, terms)
     if not bend.found and whole is not clean and (rival := check_bend(whole, terms)[0]).found:
-        bend = rival.following("but only with the outliers in")
-    straightened = None if column is None else clean.with_column(column)
-
-    def allowing_for_bend(run: Callable[[Errors], Check]) -> Check:
+        bend = rival.following("it rests on the outliers, which may be right and the line wrong")
+    checks = [bend]
+    for run in (check_autocorrelation, partial(check_variance, predictors=terms)):
         check = run(clean)
-        if check.found and straightened and straightened.e.any() and not run(straightened).found:
-            return check.amended("gone once the bend is fitted", "note")
-        return check
+        if check.found and curve is not None:
+            check = allowing_for_bend(check, clean.with_column(curve), run)
+        checks.append(check)
+    return checks, curve
 
-    spread = partial(check_variance, predictors=terms)
-    return [bend, allowing_for_bend(check_autocorrelation), allowing_for_bend(spread)]
+
+def allowing_for_bend(check: Check, straightened: Errors, run: Callable[[Errors], Check]) -> Check:
+    """A finding becomes a note if the same check passes with the bend fitted."""
+    if straightened.e.any() and not run(straightened).found:
+        return check.amended("gone once the bend is fitted", "note")
+    return check
+
+
+def noting_power(shape: Check, errors: Errors, terms: list[Predictor]) -> Check:
+    """With few rows, Box and Cox's likelihood can see a better scale when no check fails."""
+    if len(errors.rows) > FEW_ROWS or obstacle(errors):
+        return shape
+    scales = curing_scales(errors, terms, set())
+    if scales is None:
+        return shape
+    response = raised(errors.fit.frame.design.response, scales.power)
+    return shape.amended(f"but Box-Cox clearly prefers {response}", "note")
 
 
 def row_checks(unusual: Unusual, clean: Errors) -> list[Check]:

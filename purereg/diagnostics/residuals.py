@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from purereg.arrays import Floats
+from purereg.arrays import Bools, Floats
 from purereg.data import Logical, to_column
 from purereg.diagnostics.screening import disowned_by, refit_on, whitened_rows
 from purereg.errors import PureregError
@@ -24,7 +24,7 @@ from purereg.models.fit import Fit, check_fit
 from purereg.models.gls_fit import GlsFit
 from purereg.models.linear import LinearFit
 from purereg.numerics.geometry import centred_product
-from purereg.numerics.scaling import binary_scale
+from purereg.numerics.scaling import binary_scale, norm
 from purereg.printing import counted
 
 Notes = tuple[str, ...]
@@ -107,17 +107,21 @@ def deviations(x: Floats) -> tuple[Floats, float]:
     return d, unit
 
 
-def standardise(x: Floats) -> Floats:
-    """x with mean 0 and mean square 1; zeros if it is constant."""
+def standardise(x: Floats, among: Bools | None = None) -> Floats:
+    """x with mean 0 and mean square 1, `among` some rows or all; zeros if it is constant."""
+    if among is not None:
+        d = x - x[among].mean()
+        return d / (norm(d[among]) / math.sqrt(among.sum()) or math.inf)
     d = deviations(x)[0]
     d /= math.sqrt(d @ d / len(d)) or 1.0
     return d
 
 
-def fitted_pattern(fit: Fit, *, offset: bool = True) -> Floats:
+def fitted_pattern(fit: Fit, *, offset: bool = True, among: Bools | None = None) -> Floats:
     """The fitted values, standardised; zeros if only rounding error tells them apart."""
     fitted = centred_product(fit.frame.X, fit.plane.centre, fit.plane.slopes)
     if offset and fit.frame.offset is not None:
         fitted = fitted + (fit.frame.offset - fit.frame.offset[0])
-    flat = np.ptp(fitted) <= 1e-13 * np.abs(fit.residuals[:100]).mean()
-    return np.zeros(len(fitted)) if flat else standardise(fitted)
+    rows = slice(None) if among is None else among
+    flat = np.ptp(fitted[rows]) <= 1e-13 * np.abs(fit.residuals[rows][:100]).mean()
+    return np.zeros(len(fitted)) if flat else standardise(fitted, among)

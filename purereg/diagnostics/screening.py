@@ -51,7 +51,8 @@ def readmit(Z: Floats, y: Floats, trusted: Bools) -> Floats:
         Q, error = part.basis.coordinates(rows), part.plane.residuals(rows, y[suspects])
         # The floor keeps rounding error from counting as a miss when the others fit exactly.
         sigma = part.residual_norm / df**0.5 + 1e-13 * np.abs(y[kept]).max()
-        t = error / sigma / np.sqrt(1 + np.vecdot(Q, Q))
+        # The cap keeps out a fill value such as 1e20, so remote that any miss could be chance.
+        t = error / sigma / np.sqrt(1 + np.fmin(np.vecdot(Q, Q), 1e12))
         cleared = ~(np.abs(t) > qt(ALPHA / 2 * len(suspects) / n, df, lower_tail=False))
         if len(part.kept) < Z.shape[1]:  # a level with no trusted row cannot be predicted
             cleared |= ~part.estimable(rows, np.ptp(Z, axis=0))

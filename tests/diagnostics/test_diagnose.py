@@ -319,3 +319,68 @@ def test_the_remedy_runs_for_a_model_with_no_coefficients():
     fit = pr.lm("y ~ 0", {"y": np.abs(y) - 0.25})
     (finding,) = (f for f in pr.diagnose(fit).findings if f.kind == "normality")
     assert len(eval(finding.remedy, {"pr": pr, "fit": fit}).sample) == 300
+
+
+def evidence(fit, kind):
+    return next(check.evidence for check in pr.diagnose(fit).checks if check.kind == kind)
+
+
+def test_gala_wants_logs_of_both_variables(gala):
+    fit = pr.lm("Species ~ Area", gala)
+    (remedy,) = {finding.remedy for finding in pr.diagnose(fit).findings}
+    assert remedy == "pr.lm('log(Species) ~ log(Area)', data)"
+    assert kinds(run(remedy, gala, fit)) == []
+    assert "rests on the outliers" in evidence(fit, "nonlinearity")
+
+
+@pytest.mark.parametrize("fitter", FITTERS)
+@pytest.mark.parametrize("response", ["y", "log(y)"])
+def test_only_the_skewed_predictor_that_needs_it_is_logged(fitter, response):
+    rng = np.random.default_rng(3)
+    x, z = rng.lognormal(0, 1.2, (2, 150))
+    y = 2 * np.log(x) + 0.3 * z + 0.5 * rng.normal(size=150)
+    data = {"x": x, "z": z, "t": np.arange(150), "y": y if response == "y" else np.exp(y)}
+    fit = FITTERS[fitter]("y ~ x + z", data)
+    assert any(f"'{response} ~ log(x) + z'" in f.remedy for f in pr.diagnose(fit).findings)
+
+
+def test_logs_are_not_offered_for_a_typo():
+    rng = np.random.default_rng(0)
+    x = rng.lognormal(0, 1, 100)
+    fit = pr.lm("y ~ x", {"x": x, "y": 20 + x + rng.normal(size=100) + 15 * (np.arange(100) == 4)})
+    assert all("rlm" in finding.remedy for finding in pr.diagnose(fit).findings)
+
+
+def test_a_power_that_no_check_asks_for_is_a_note():
+    rng = np.random.default_rng(1)
+    x = rng.uniform(0, 2, 25)
+    fit = pr.lm("y ~ x", {"x": x, "y": np.exp(x + 0.3 * rng.normal(size=25))})
+    assert kinds(fit) == [] and "Box-Cox clearly prefers log(y)" in evidence(fit, "normality")
+
+
+def test_a_bend_is_not_taken_for_skewed_errors():
+    data = planted("none")
+    data["y"] += 3 * data["z"] ** 2
+    fit = pr.lm("y ~ x + z", data)
+    assert "normality" not in kinds(fit) and "once the bend" in evidence(fit, "normality")
+
+
+@pytest.mark.parametrize(("n", "p", "reason"), [(9, 3, "too few rows"), (200, 31, "too many")])
+def test_it_says_why_there_was_no_search_for_masked_outliers(n, p, reason):
+    rng = np.random.default_rng(0)
+    data = {"y": rng.normal(size=n), "X": rng.normal(size=(n, p))}
+    assert reason in evidence(pr.lm("y ~ X", data), "outlier")
+    assert "masked" not in evidence(pr.lm("y ~ 0", data), "outlier")
+
+
+@pytest.mark.parametrize("fitter", ["MM", "lts"])
+@pytest.mark.parametrize("columns", ["xz", "xy"])
+@pytest.mark.parametrize("fault", ["none", "bend", "twins"])
+def test_fill_values_in_one_row_do_not_blind_a_resistant_fit(fitter, columns, fault):
+    data = planted(fault)
+    expected = kinds(FITTERS[fitter]("y ~ x + z", data))
+    for name in columns:
+        data[name][5] = 1e20
+    fit = FITTERS[fitter]("y ~ x + z", data)
+    assert kinds(fit) == expected and "not run" not in status(fit).values()
+    assert "row 6" in evidence(fit, "outlier")

@@ -49,7 +49,7 @@ def check_bend(errors: Errors, predictors: list[Predictor]) -> tuple[Check, Floa
         chances |= dict.fromkeys(itertools.combinations(numbers, 2), 1)
     if len(predictors) > 1:
         chances[()] = 2
-    rests = ((product, errors.unexplained(column_of(product, errors.fit))) for product in chances)
+    rests = ((product, errors.unexplained(column_of(product, errors))) for product in chances)
     tried = {product: added_t(errors, q) for product, q in rests if q.any()}
     if not tried:
         return Check("nonlinearity", "not run", "the model has no slope that could bend"), None
@@ -69,13 +69,15 @@ def check_bend(errors: Errors, predictors: list[Predictor]) -> tuple[Check, Floa
     return Check(check.kind, "finding", check.evidence, term), column
 
 
-def column_of(product: Product, fit: Fit) -> Floats:
+def column_of(product: Product, errors: Errors) -> Floats:
     """The product's values. Centring its parts would change a model that has no intercept."""
+    fit = errors.fit
     if not fit.frame.design.intercept:
         parts = [p.columns[:, 0] for p in product] or [fit.plane.at(fit.frame.X)] * 2
         return reduce(np.multiply, [x / binary_scale(x) for x in parts])
-    parts = [p.standardised for p in product] or [fitted_pattern(fit, offset=False)] * 2
-    return reduce(np.multiply, parts)
+    if not product:
+        return fitted_pattern(fit, offset=False, among=errors.among) ** 2
+    return reduce(np.multiply, [p.standardised for p in product])
 
 
 def describe(product: Product) -> str:
@@ -106,14 +108,14 @@ def mending_term(
         options = dict(interactions(fit, predictors[:PAIRED]))
         for p in predictors[:PAIRED]:
             if not p.is_factor:
-                options[power_term(p.term, p.columns, 2)] = column_of((p, p), fit)
+                options[power_term(p.term, p.columns, 2)] = column_of((p, p), errors)
     elif product[0] is not product[1]:
-        options = {interaction_term(*product): column_of(product, fit)}
+        options = {interaction_term(*product): column_of(product, errors)}
     else:
         term, x = product[0].term, product[0].columns[:, 0]
         centre = fit.frame.design.intercept
         powers = [power_term(term, x, power, centre) for power in range(2, len(product) + 1)]
-        options = {" + ".join(powers): column_of(product, fit)}
+        options = {" + ".join(powers): column_of(product, errors)}
         if x.min() > 0 and x.max() > 20 * x.min() and product[0].name == term:
             options[f"log({term})"] = np.log(x / x[0])
 
@@ -121,7 +123,8 @@ def mending_term(
         q = errors.unexplained(options[term])
         left = 1 - added_t(errors, q)[1] if q.any() else 1
         # The square is the plainer reading, so a logarithm has to be clearly likelier.
-        return errors.df * math.log(max(left, 1e-16)) + 3 * term.startswith("log(")
+        handicap = 3 if term.startswith("log(") else 0
+        return errors.df * math.log(max(left, 1e-16)) + handicap
 
     best = min(options, key=deviance)
     return best, options[best]

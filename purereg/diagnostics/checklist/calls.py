@@ -66,9 +66,8 @@ def method_options(fit: Fit) -> dict[str, str]:
         options["psi"] = name if method == "M" and name != "huber" else None
         options["tuning"] = astuple(psi) if psi != type(psi)() else None
     elif isinstance(fit, TrimmedFit):
-        options["h"] = (
-            fit.h if fit.h != choose_h(None, max(len(fit.rows), fit.rank + 2), fit.rank) else None
-        )
+        usual = choose_h(None, max(len(fit.rows), fit.rank + 2), fit.rank)
+        options["h"] = fit.h if fit.h != usual else None
         options["method"] = None if fit.searcher.subsets is None else "mass"
     elif isinstance(fit, GlsFit) and fit.method != "REML":
         options["method"] = fit.method
@@ -81,5 +80,6 @@ def method_options(fit: Fit) -> dict[str, str]:
 def ar1_source(correlation: AR1) -> str:
     names = {"time": correlation.time, "group": correlation.group}
     given = [f"{option}={str(name)!r}" for option, name in names.items() if name is not None]
-    given += [] if correlation.phi is None else [f"phi={float(correlation.phi)!r}"]
+    if correlation.phi is not None:
+        given.append(f"phi={float(correlation.phi)!r}")
     return f"pr.AR1({', '.join(given)})"

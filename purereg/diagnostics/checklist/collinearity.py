@@ -9,33 +9,36 @@ centring would change those VIFs, and no prediction. So only distinct predictors
 
 import numpy as np
 
-from purereg.diagnostics.checklist.evidence import Check, Predictor
+from purereg.diagnostics.checklist.evidence import Check, Errors, Predictor
+from purereg.diagnostics.screening import refit_on
 from purereg.diagnostics.structure import inflation
 from purereg.formula.parser import parse
-from purereg.models.fit import Fit
 from purereg.printing import listing
 
 LARGE_VIF = 10
 
 
-def check_collinearity(fit: Fit, predictors: list[Predictor]) -> Check:
+def check_collinearity(seen: Errors, predictors: list[Predictor]) -> Check:
     """The largest VIF for each degree of freedom. The subject is the predictor to leave out."""
-    design = fit.frame.design
+    fit, design = seen.fit, seen.fit.frame.design
     estimated = set(design.assign[fit.solution.kept].tolist())
     lost = [term for k, term in enumerate(design.terms, 1) if k not in estimated]
     aliased = f"aliased, so not estimated: {listing(fit.aliased, most=3)}"
     if lost and fit.rank < len(fit.rows):
         return Check("collinearity", "finding", aliased, " - ".join(lost))
-    check = largest_inflation(fit, distinct(predictors))
+    check = largest_inflation(seen, distinct(predictors))
     return check.amended(aliased, None if check.found else "note") if fit.aliased else check
 
 
-def largest_inflation(fit: Fit, predictors: list[Predictor]) -> Check:
+def largest_inflation(seen: Errors, predictors: list[Predictor]) -> Check:
     if len(predictors) < 2:
         return Check("collinearity", "ok", "there are no two predictors to confuse")
-    blocks = [np.ones((1, len(fit.rows))), *(p.columns.T for p in predictors)]
+    blocks = [np.ones((1, len(seen.fit.rows))), *(p.columns.T for p in predictors)]
     assign = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
-    solution = fit.regress(np.vstack(blocks).T, fit.frame.y, intercept=True)
+    fit, X = seen.fit, np.vstack(blocks).T
+    if seen.among is not None:  # one remote row makes any two columns look alike
+        fit, X = refit_on(fit, seen.among), X[seen.among]
+    solution = fit.regress(X, fit.frame.y, intercept=True)
     factors, df = inflation(solution, assign, len(predictors))
     factors = np.where(df > 0, factors ** (1 / df), 1.0)
     order = np.argsort(factors.round(6), kind="stable")[::-1]  # of two twins, the later goes

@@ -49,12 +49,14 @@ class Check:
 def with_p(text: str, p: float) -> str:
     """A statistic and its p-value, which may have been multiplied past 1 for many tries."""
     shown = p_value(min(p, 1.0), 2)
-    return f"{text}, p {'' if shown.startswith('<') else '= '}{shown}"
+    return f"{text}, p {shown}" if shown.startswith("<") else f"{text}, p = {shown}"
 
 
 def persistence(r: float, q: Floats) -> float:
     """How many times larger Var qᵀe is, when neighbouring errors have the correlation r."""
-    alike = max(0.0, r * float(q[1:] @ q[:-1] / (q @ q))) if r > 1.5 / math.sqrt(len(q)) else 0
+    if not r > 1.5 / math.sqrt(len(q)):  # chance alone gives that much
+        return 1.0
+    alike = max(0.0, r * float(q[1:] @ q[:-1] / (q @ q)))
     return (1 + alike) / (1 - alike)
 
 
@@ -77,6 +79,12 @@ class Errors:
     @property
     def df(self) -> int:
         return len(self.rows) - self.Q.shape[1]
+
+    @cached_property
+    def among(self) -> Bools | None:
+        """Which of the fit's rows these are; None if they are all."""
+        n = len(self.fit.rows)
+        return None if len(self.rows) == n else np.bincount(self.rows, minlength=n) > 0
 
     @cached_property
     def complement(self) -> Floats:
@@ -125,28 +133,28 @@ class Predictor:
     term: str  # the term that it belongs to, as a formula spells it
     columns: Floats
     is_factor: bool  # a number that takes only two values counts as one
+    among: Bools | None  # the rows that set its centre and scale, which an outlier must not do
 
     @cached_property
     def standardised(self) -> Floats:
-        return standardise(self.columns[:, 0])
+        return standardise(self.columns[:, 0], self.among)
 
 
-def predictors(fit: Fit) -> list[Predictor]:
+def predictors(fit: Fit, among: Bools | None = None) -> list[Predictor]:
     """The model's main effects. A matrix gives one for each of its columns."""
     design, found = fit.frame.design, []
     for k, term in enumerate(design.terms):
         start, end = np.searchsorted(design.assign, [k + 1, k + 2])
         columns = fit.frame.X[:, start:end]
-        if (
-            len(design.term_variables[k]) > 1
-            or not (design.assign[fit.solution.kept] == k + 1).any()
-        ):
+        is_interaction = len(design.term_variables[k]) > 1
+        if is_interaction or k + 1 not in design.assign[fit.solution.kept]:
             continue
         if all(takes_few_values(column, end - start + 1) for column in columns.T[:2]):
-            found.append(Predictor(term, term, columns, True))
+            found.append(Predictor(term, term, columns, True, among))
             continue
         names = design.names[start : start + 1 if term.startswith("poly(") else end]
-        found += [Predictor(name, term, columns[:, j, None], False) for j, name in enumerate(names)]
+        for j, name in enumerate(names):
+            found.append(Predictor(name, term, columns[:, j, None], False, among))
     return found
 
 

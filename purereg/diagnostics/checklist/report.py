@@ -69,10 +69,11 @@ class Diagnosis:
     def outlook(self) -> str:
         if not self.findings:
             return "No findings at the 1% level, which does not prove the model right."
-        several = len({finding.remedy for finding in self.findings}) > 1
-        order = "One fault can trip several checks, so try 1 and diagnose again. " * several
         names = "`import purereg as pr`, with your table as `data` and this fit as `fit`"
-        return f"{order}To run a remedy, {names}:"
+        if len({finding.remedy for finding in self.findings}) == 1:
+            return f"To run a remedy, {names}:"
+        order = "One fault can trip several checks, so try 1 and diagnose again."
+        return f"{order} To run a remedy, {names}:"
 
 
 def fold(source: str, width: int) -> list[str]:

@@ -74,6 +74,6 @@ def check_autocorrelation(errors: Errors) -> Check:
         k = int(np.abs(r).argmax())
         least = WEAK_REMAINDER if has_estimated_phi(errors.fit) else NEGLIGIBLE_CORRELATION
         status = "finding" if abs(r[k]) >= least else "note"
-        left = "AR(1) leaves a " * has_estimated_phi(errors.fit)
+        left = "AR(1) leaves a " if has_estimated_phi(errors.fit) else ""
         check = check.amended(f"{left}correlation of {r[k]:.2g} at lag {k + 1}", status)
     return check.amended(f"in order of {time}" if time else "assumes that row order is time")

@@ -80,7 +80,7 @@ def attempts(
     r = float(errors.e[1:] @ errors.e[:-1] / errors.df) ** 2  # about the sizes' own autocorrelation
     numbers = {p.name: p.columns[:, 0] for p in predictors if not p.is_factor}
     if errors.fit.rank > 2 or not predictors:
-        numbers[""] = fitted_pattern(errors.fit)
+        numbers[""] = fitted_pattern(errors.fit, among=errors.among)
     for name, x in numbers.items():
         centred = standardise(x[rows])
         for reading in WORDING:

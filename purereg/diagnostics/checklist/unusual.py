@@ -26,6 +26,7 @@ from purereg.diagnostics.influence import Influence, influence
 from purereg.diagnostics.residuals import NO_ROOM
 from purereg.diagnostics.screening import (
     ALPHA,
+    SEARCHED_COLUMNS,
     can_search,
     disowned_by,
     hidden_group,
@@ -71,25 +72,14 @@ class Unusual:
                 masked, t = (group != 0) & (t == 0), group
         aside = t != 0
         if deletion and isinstance(fit, GlsFit) and fit.correlation:
-            # A bad observation spoils the next whitened row too, and smears both neighbours' t.
-            order = fit.time_order
-            # A row with a coefficient of its own cannot miss: it took the blame for the next one.
-            for k in np.flatnonzero(((deletion.leverage > 1 - NO_ROOM) & aside)[order[:-1]]):
-                row, following = order[k : k + 2]
-                t[following] = t[following] or -t[row]
-                t[row], aside[row], aside[following] = 0, False, True
-            size = np.pad(np.nan_to_num(np.abs(deletion.studentized) * aside)[order], 1)
-            t[order[size[1:-1] < np.maximum(size[:-2], size[2:])]] = 0
-            aside[order[1:][t[order[:-1]] != 0]] = True
+            t, aside = unsmeared(deletion, t)
         return cls(fit, deletion, t, masked & (t != 0), aside, resists or can_search(n, p))
 
     def check_outliers(self, clean: Errors) -> Check:
         fit, size = self.fit, np.abs(self.t)
         if not size.any():
             return self.no_outliers()
-        least, most = (
-            f"{x:.3g}" if x < 1e10 else "Inf" for x in (size[size > 0].min(), size.max())
-        )
+        least, most = spell_t(size[size > 0].min()), spell_t(size.max())
         span = most if least == most else f"{least} to {most}"
         check = Check("outlier", "finding", f"{name_rows(fit, size)}: |t| = {span}")
         if self.deletion is None and not self.drags_robust_fit(clean):
@@ -106,8 +96,11 @@ class Unusual:
         p = two_sided_p(size.max(keepdims=True), self.deletion.fit.df_residual - 1)[0] * len(size)
         worst = f"largest |t| = {size.max():.2f} ({name_rows(self.fit, size == size.max(), 1)})"
         check = Check("outlier", "ok", with_p(worst, p))
-        unsearched = "no search for masked ones with so many coefficients"
-        return check if self.searched else check.amended(unsearched)
+        if self.searched or not self.fit.rank:
+            return check
+        if self.fit.rank > SEARCHED_COLUMNS:
+            return check.amended("too many coefficients to search for masked ones")
+        return check.amended("too few rows to search for masked ones")
 
     def drags_robust_fit(self, clean: Errors) -> bool:
         """Whether outliers have pulled an M-estimate away from the other rows."""
@@ -142,30 +135,52 @@ class Unusual:
         return check.amended(high, "note") if remote.any() else check
 
 
+def unsmeared(deletion: Influence, t: Floats) -> tuple[Floats, Bools]:
+    """With correlated errors, the t of each true outlier, and the whitened rows to set aside.
+
+    A bad observation spoils the next whitened row too, and smears both neighbours' t.
+    """
+    order, t, aside = deletion.fit.time_order, t.copy(), t != 0
+    # A row with a coefficient of its own cannot miss: it took the blame for the next one.
+    blamed = aside & (deletion.leverage > 1 - NO_ROOM)
+    for k in np.flatnonzero(blamed[order[:-1]]):
+        row, following = order[k : k + 2]
+        t[following] = t[following] or -t[row]
+        t[row], aside[row], aside[following] = 0, False, True
+    size = np.pad(np.nan_to_num(np.abs(deletion.studentized) * aside)[order], 1)
+    outdone = size[1:-1] < np.maximum(size[:-2], size[2:])  # by a neighbour in time
+    t[order[outdone]] = 0
+    follows_outlier = t[order[:-1]] != 0
+    aside[order[1:][follows_outlier]] = True
+    return t, aside
+
+
 def cook_check(deletion: Influence) -> Check:
     fit, D = deletion.fit, np.nan_to_num(deletion.cooks_distance)
     if D.max() < LARGE_COOK:
         worst = name_rows(fit, D.max() == D, 1)
         return Check("influence", "ok", f"largest Cook's D = {D.max():.2g} ({worst})")
-    pull = np.nan_to_num(np.abs(deletion.dffits) * (D >= LARGE_COOK)).max()
+    large = D >= LARGE_COOK
+    pull = np.nan_to_num(np.abs(deletion.dffits) * large).max()
     needed = np.sort(pull * np.sqrt(deletion.deletions.complement / deletion.leverage))
     p = two_sided_p(needed[needed > 0][:1000], fit.df_residual - 1).sum()
-    rows, up_to = (
-        name_rows(fit, D * (D >= LARGE_COOK)),
-        "=" if (D >= LARGE_COOK).sum() == 1 else "up to",
-    )
-    evidence = (
-        f"{rows}: Cook's D {up_to} {D.max():.3g}, at leverage {deletion.leverage[D.argmax()]:.2f}"
-    )
+    rows, leverage = name_rows(fit, D * large), deletion.leverage[D.argmax()]
+    relation = "=" if large.sum() == 1 else "up to"
+    evidence = f"{rows}: Cook's D {relation} {D.max():.3g}, at leverage {leverage:.2f}"
     if p < ALPHA:
         return Check("influence", "finding", evidence)
     return Check("influence", "note", f"{evidence}; an ordinary error can do that")
 
 
 def has_high_breakdown(fit: Fit) -> bool:
-    return isinstance(fit, TrimmedFit) or (
-        isinstance(fit, RobustFit) and fit.estimator.method == "MM"
-    )
+    if isinstance(fit, RobustFit):
+        return fit.estimator.method == "MM"
+    return isinstance(fit, TrimmedFit)
+
+
+def spell_t(size: float) -> str:
+    """A |t| so large that rounding error decides it is shown as infinite."""
+    return f"{size:.3g}" if size < 1e10 else "Inf"
 
 
 def name_rows(fit: Fit, size: Floats | Bools, most: int = 12) -> str:

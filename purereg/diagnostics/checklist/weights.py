@@ -65,7 +65,8 @@ def shapes_of(fit: Fit, by: str | None) -> list[Floats]:
         x = named[by].columns[:, 0]
     level, distance = (shape(standardise(x), reading) for reading in ("level", "distance"))
     shapes = [level, *(np.log(g - g.min() + 0.2) for g in (level, -level, distance))]
-    shapes += [standardise(np.log(x / x[0]))] if x.min() > 0 else []
+    if x.min() > 0:
+        shapes.append(standardise(np.log(x / x[0])))
     return [with_ones(g[:, None]) for g in shapes]
 
 
