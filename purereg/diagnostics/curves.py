@@ -31,6 +31,7 @@ from purereg.errors import PureregError, check_count, quiet
 from purereg.models.fit import Fit, check_fit
 from purereg.models.gls_fit import GlsFit
 from purereg.models.linear import LinearFit
+from purereg.numerics.least_squares import least_squares
 from purereg.numerics.scaling import norm, scale_rows
 
 
@@ -75,6 +76,10 @@ class RowMeasures:
         if self.deletion is not None:
             return self.deletion.leverage
         Q = self.fit.orthonormal_rows()
+        if np.abs(Q).max(initial=0) > 2:
+            # The fit shrank a fill value to find its basis. At 1e5 that row's leverage is still 1.
+            Q = Q / np.abs(Q).max(axis=1, initial=1e5, keepdims=True)
+            Q = least_squares(Q, Q[:, 0], intercept=False).basis.coordinates(Q)
         return np.einsum("ij,ij->i", Q, Q)
 
     @property

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from purereg.arrays import Floats
+from purereg.arrays import Bools, Floats
 from purereg.diagnostics.curves import RowMeasures, cook_contour, qq_envelope
 from purereg.diagnostics.curves_terms import column_of
 from purereg.diagnostics.normality import NormalQuantiles, qq_normal
@@ -23,6 +23,7 @@ from purereg.errors import check_probability, quiet
 from purereg.models.fit import Fit
 from purereg.models.gls_fit import GlsFit
 from purereg.models.lts import CUTOFF
+from purereg.models.resistant import spaced
 from purereg.plots.naming import LITERAL, Names, fold
 from purereg.plots.panel import GREY, RED, Axes, Figure, Panel, grid_of
 
@@ -103,12 +104,24 @@ def draw_residuals(ax: Any, rows: RowMeasures, names: Names, against: str | None
     x = fit.fitted if against is None else column_of(fit, against, "against")
     y_name = "Residual" if fit.frame.weights is None else "Weighted residual"
     panel = Panel(ax, f"Residuals vs {against or 'fitted'}", against or "Fitted value", y_name)
+    e = np.where(too_remote(panel, rows, x, names), np.nan, e)
     x, e = x / panel.unit("x", x), e / panel.tame(e, fit.error_scale)
     panel.rule("zero")
     panel.points(x, e)
     panel.smooth(x, e)
     panel.label_largest(x, e, np.abs(e), names)
     return panel.ax
+
+
+def too_remote(panel: Panel, rows: RowMeasures, x: Floats, names: Names) -> Bools:
+    """The rows, such as fill values, that would squeeze the rest of a robust fit into a stripe."""
+    low, high = np.quantile(spaced(x), [0.25, 0.75])
+    remote = np.zeros(len(x), dtype=bool)
+    if rows.deletion is None and high > low and not rows.fit.exact_fit:
+        remote = np.abs(x - low) > 1e6 * (high - low)
+    if remote.any():
+        panel.note(f"Not shown (far off the horizontal axis): {names.listed(remote)}")
+    return remote
 
 
 def draw_residual_qq(ax: Any, rows: RowMeasures, names: Names, level: float) -> Axes:
@@ -136,7 +149,9 @@ def draw_qq(panel: Panel, points: NormalQuantiles, unit: float, level: float) ->
 def draw_scale_location(ax: Any, rows: RowMeasures, names: Names) -> Axes:
     panel = Panel(ax, "Scale-location", "Fitted value", f"√|{adjective(rows)} residual|")
     if can_show(panel, rows, rows.independent, names):
-        x, y = rows.fit.fitted / panel.unit("x", rows.fit.fitted), np.sqrt(np.abs(rows.independent))
+        x, y = rows.fit.fitted, np.sqrt(np.abs(rows.independent))
+        y[too_remote(panel, rows, x, names)] = np.nan
+        x = x / panel.unit("x", x)
         panel.tame(y, 1)
         panel.points(x, y)
         panel.smooth(x, y)

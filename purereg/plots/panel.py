@@ -39,6 +39,7 @@ COLOURS, DASHES = (RED, GREEN, INK, PURPLE, ORANGE, SKY), ("-", "--", "-.", ":",
 
 MOST_VECTORS = 1000  # more dots than this become one image inside a PDF or an SVG
 MOST_DOTS, CELLS = 10_000, 180  # more dots than this are thinned, on a grid of CELLS × CELLS
+NARROW, NARROW_CELLS = 30, 100  # a panel of fewer characters across has room for fewer cells
 MOST_PANELS = 36
 
 
@@ -81,11 +82,12 @@ class Panel:
         if len(x) > 300:
             style.update(s=9, alpha=0.5, rasterized=len(x) > MOST_VECTORS)
         if len(x) > MOST_DOTS:
-            kept, counts = thin(x, self.ax.yaxis.get_transform().transform(y))
+            cells = NARROW_CELLS if self.width < NARROW else CELLS
+            kept, counts = thin(x, self.ax.yaxis.get_transform().transform(y), cells)
             depth = np.log(counts) / math.log(max(counts.max(), 20))
             x, y = x[kept], y[kept]
             shades = (1 - depth[:, None]) * [0.34, 0.65, 0.86] + depth[:, None] * [0, 0.13, 0.3]
-            style.update(color=shades, alpha=1, s=9)
+            style.update(color=shades, alpha=1, s=9 if cells == CELLS else 18)
             self.halo = [
                 artists().patheffects.withStroke(linewidth=3, foreground="white", alpha=0.8)
             ]
@@ -215,9 +217,9 @@ def grid_of(ax: Any, count: int) -> list[Any]:
     return axes[:count]
 
 
-def thin(x: Floats, y: Floats) -> tuple[Ints, Ints]:
+def thin(x: Floats, y: Floats, cells: int = CELLS) -> tuple[Ints, Ints]:
     """One point from each occupied cell, and how many it stands for; the fullest come last."""
-    cell = cell_of(x) * (CELLS + 1) + cell_of(y)
+    cell = cell_of(x, cells) * (cells + 1) + cell_of(y, cells)
     counts = np.bincount(cell)
     chosen = np.empty(len(counts), dtype=np.intp)
     chosen[cell] = np.arange(len(cell))
@@ -232,6 +234,6 @@ def magnitude(values: Floats) -> float:
     return float(np.max(np.abs(values), initial=0, where=np.isfinite(values)))
 
 
-def cell_of(x: Floats) -> Ints:
+def cell_of(x: Floats, cells: int) -> Ints:
     low, high = x.min(), x.max()
-    return ((x - low) / (high - low or 1) * CELLS).astype(np.intp)
+    return ((x - low) / (high - low or 1) * cells).astype(np.intp)

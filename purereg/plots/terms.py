@@ -22,6 +22,7 @@ from purereg.plots.naming import LITERAL, Names, chosen_names, shorten
 from purereg.plots.panel import INK, RED, Figure, Panel, grid_of
 
 MOST_TICKS = 20
+MOST_SMOOTHED = 2_000_000  # rows times panels; past this, each smooth is of a sample
 
 
 @quiet
@@ -64,6 +65,8 @@ def partial_residual(fit: Fit, term: Any = None, *, label: int = 0, ax: Any = No
     terms = fit.frame.design.terms
     wanted = chosen_names("term", term, terms, terms)
     names, axes = Names.of(fit, label), grid_of(ax, len(wanted))
+    n, most = len(fit.rows), MOST_SMOOTHED // max(len(wanted), 1)
+    sample = np.sort(np.random.default_rng(0).choice(n, most, replace=False)) if n > most else None
     for one, name in zip(axes, wanted, strict=True):
         partial = curves_terms.partial_residuals(fit, name)
         x_name = name if partial.levels or partial.one_column else f"Fitted share of {name}"
@@ -79,7 +82,10 @@ def partial_residual(fit: Fit, term: Any = None, *, label: int = 0, ax: Any = No
         else:
             ends = [x.argmin(), x.argmax()]
             panel.line(x[ends], component[ends], "fit", color=INK, ls="--", lw=1.1)
-            panel.smooth(x, y)
+            rows = slice(None) if sample is None else np.union1d(sample, ends)
+            panel.smooth(x[rows], y[rows])
+            if sample is not None:
+                panel.note(f"Smoothed over {most:,} random rows")
         panel.label_largest(x, y, np.abs(fit.residuals), names)
     return axes[0].figure
 

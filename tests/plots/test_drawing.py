@@ -208,3 +208,29 @@ def test_bad_input_is_refused_before_a_figure_is_made(toy, call, message):
     with pytest.raises(pr.PureregError, match=message):
         call(pr.lm("y ~ x + z", toy))
     assert plt.get_fignums() == []
+
+
+def test_a_large_grid_smooths_a_sample_and_says_so(monkeypatch):
+    x, z, e = np.random.default_rng(0).normal(size=(3, 20_000))
+    fit = pr.lm("y ~ x + z", {"x": x, "z": z, "y": np.tanh(x) + z + e / 4})
+    whole = plots.partial_residual(fit).axes[0]
+    monkeypatch.setattr("purereg.plots.terms.MOST_SMOOTHED", 10_000)
+    sampled = plots.partial_residual(fit).axes[0]
+    exact, rough = (
+        next(line.get_xydata() for line in ax.lines if line.get_gid() == "lowess")
+        for ax in (whole, sampled)
+    )
+    assert np.array_equal(rough[[0, -1], 0], exact[[0, -1], 0])
+    assert np.abs(np.interp(exact[:, 0], *rough.T) - exact[:, 1]).max() < 0.1
+    assert any("5,000 random rows" in text.get_text() for text in sampled.texts)
+
+
+def test_a_fill_value_does_not_flatten_a_resistant_fit():
+    x, z, e = np.random.default_rng(0).normal(size=(3, 60))
+    y = x + 2 * z + e
+    x[5] = z[5] = 1e20
+    axes = plots.diagnostics(pr.lts("y ~ x + z", {"x": x, "z": z, "y": y})).axes
+    assert all(ax.get_xlim()[1] < 20 for ax in axes)
+    assert any("horizontal axis): 6" in text.get_text() for text in axes[0].texts)
+    leverage = axes[3].collections[0].get_offsets()[:, 0]
+    assert leverage.sum() == pytest.approx(3) and leverage[5] == pytest.approx(1)
