@@ -24,12 +24,13 @@ import numpy as np
 from purereg.arrays import Bools, Floats
 from purereg.distributions import dnorm, qnorm, qt
 from purereg.models.fast_lts import search, trimming
-from purereg.models.fit import Fit, response, solve_frame
+from purereg.models.fit import Fit
 from purereg.models.linear import LinearFit
-from purereg.models.resistant import resistant_basis, spaced, typical_size
+from purereg.models.resistant import resistant_basis
+from purereg.models.solving import resistant_solution, response
 from purereg.numerics.least_squares import least_squares
 from purereg.numerics.reweighting import Problem
-from purereg.numerics.scaling import median
+from purereg.numerics.scaling import median, spaced, typical_size
 
 ALPHA = 0.01
 GROUP_ALPHA = 0.05  # laxer, since the test of a group errs far on the safe side
@@ -114,6 +115,6 @@ def refit_on(fit: Fit, kept: Bools) -> LinearFit:
         weights=weights,
         rows=frame.rows[kept],
     )
-    solution = solve_frame(frame)
+    solution = resistant_solution(frame)
     residuals = solution.residuals if weights is None else solution.residuals / np.sqrt(weights)
     return LinearFit(frame, solution, solution.plane, residuals, solution.exact)

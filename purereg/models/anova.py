@@ -27,9 +27,10 @@ from purereg.arrays import Floats
 from purereg.data import Table
 from purereg.distributions import pchisq, pf
 from purereg.errors import PureregError, quiet
-from purereg.models.fit import Fit, check_fit, response, solve_frame
+from purereg.models.fit import Fit, check_fit
 from purereg.models.gls_fit import GlsFit
 from purereg.models.linear import LinearFit
+from purereg.models.solving import response, solve_frame
 from purereg.numerics.least_squares import least_squares
 from purereg.numerics.rank import arbitrary_direction
 from purereg.numerics.scaling import binary_scale, norm, scale_rows

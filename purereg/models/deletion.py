@@ -27,7 +27,7 @@ import numpy as np
 
 from purereg.arrays import Floats
 from purereg.errors import quiet
-from purereg.models.fit import response
+from purereg.models.solving import response
 from purereg.models.wald import WaldFit
 from purereg.numerics.scaling import norm
 

@@ -1,7 +1,7 @@
 """What do all fitted models have in common?
 
 Every fit is a plane through the data, so it has coefficients, residuals and predictions: `Fit`.
-Every fitter starts from least squares on the formula's rows and columns: `solve_frame`. Fits that
+Every fitter starts from least squares on the formula's rows and columns (solving.py). Fits that
 also have standard errors go on in wald.py.
 
 >>> import purereg as pr
@@ -26,8 +26,6 @@ from purereg.numerics.least_squares import Solution, least_squares
 from purereg.numerics.reweighting import Problem
 from purereg.numerics.scaling import scale_rows
 from purereg.printing import Text, counted, listing
-
-VERY_UNEQUAL = 1e12  # weights in a larger ratio may hide one row in the rounding of another
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -208,27 +206,6 @@ class Fit:
 def two_sided_p(t: Floats, df: int) -> Floats:
     """P(|T| ≥ |t|) under Student's distribution; NaN with no degrees of freedom."""
     return 2 * pt(-np.abs(t), df) if df > 0 else np.full(t.shape, np.nan)
-
-
-def response(frame: Frame) -> Floats:
-    """What the coefficients have to explain: the response less any offset."""
-    return frame.y if frame.offset is None else frame.y - frame.offset
-
-
-def solve_frame(frame: Frame) -> Solution:
-    """Least squares with the prior weights: lm's answer, and where each remedy starts."""
-    X, y, weights, intercept = frame.X, response(frame), frame.weights, frame.design.intercept
-    solution = least_squares(X, y, weights, intercept=intercept)
-    suspect = solution.exact or len(solution.kept) < X.shape[1]
-    if suspect and weights is not None and weights.max() > VERY_UNEQUAL * weights.min():
-        # Weights cannot change the rank, unless some rows drown in the rounding of others.
-        plain = least_squares(X, y, intercept=intercept)
-        if len(plain.kept) > len(solution.kept) or (solution.exact and not plain.exact):
-            heaviest = frame.row_labels.take(frame.rows[[weights.argmax()]])[0]
-            raise PureregError(
-                f"the weights are too unequal: beside row {heaviest}, others are lost in rounding"
-            )
-    return solution
 
 
 def warn_of_doubts(fit: Fit) -> None:

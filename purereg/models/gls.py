@@ -25,9 +25,10 @@ from purereg.data import Source
 from purereg.errors import PureregError, check_choice, quiet
 from purereg.formula import Frame, model_frame
 from purereg.models import ar1
-from purereg.models.fit import solve_frame, warn_of_doubts
+from purereg.models.fit import warn_of_doubts
 from purereg.models.gls_fit import GlsFit
 from purereg.models.series import Series
+from purereg.models.solving import solve_frame
 from purereg.models.timeline import AR1, Timeline, frame_timeline, time_columns
 from purereg.numerics.least_squares import Solution
 from purereg.printing import counted

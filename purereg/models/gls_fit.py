@@ -23,8 +23,8 @@ from purereg.data import Table, format_number, to_column
 from purereg.distributions import qchisq, qnorm
 from purereg.errors import PureregError, quiet
 from purereg.models import ar1, summary
-from purereg.models.fit import solve_frame
 from purereg.models.series import Series
+from purereg.models.solving import solve_frame
 from purereg.models.timeline import AR1, Timeline
 from purereg.models.wald import WaldFit
 from purereg.models.whitening import Whitener

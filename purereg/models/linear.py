@@ -29,7 +29,8 @@ from purereg.errors import quiet
 from purereg.formula import model_frame
 from purereg.models import summary
 from purereg.models.deletion import delete_each_row
-from purereg.models.fit import solve_frame, warn_of_doubts
+from purereg.models.fit import warn_of_doubts
+from purereg.models.solving import solve_frame
 from purereg.models.wald import WaldFit
 from purereg.numerics.reweighting import Problem
 from purereg.numerics.scaling import norm, unscale_rows

@@ -32,7 +32,7 @@ from purereg.models import summary
 from purereg.models.elemental import independent_rows
 from purereg.models.exchange import polish
 from purereg.models.fast_lts import STARTS, check_searchable, search, search_cells, trimming
-from purereg.models.fit import Fit, response, warn_of_doubts
+from purereg.models.fit import Fit, warn_of_doubts
 from purereg.models.mass_lts import is_random, mass_search, mass_subsets
 from purereg.models.resistant import (
     History,
@@ -40,11 +40,10 @@ from purereg.models.resistant import (
     bad_leverage,
     closest,
     exact_residuals,
-    fit_subset,
     pose,
     resistant_basis,
-    resistant_solution,
 )
+from purereg.models.solving import resistant_solution, response
 from purereg.numerics.geometry import Basis
 from purereg.numerics.least_squares import Solution
 from purereg.numerics.reweighting import Problem
@@ -118,7 +117,12 @@ def settle(frame: Frame, posed: Posed, position: Floats, h: int) -> tuple[Bools,
     """The h rows closest to a position, and least squares on them."""
     size = np.abs(posed.problem.residuals(position[None, None])[0, 0])
     subset = closest(size, h)
-    part = fit_subset(frame, subset)
+    part = resistant_solution(frame, subset)
+    residuals = part.plane.residuals(frame.X, response(frame))
+    if not part.exact and np.abs(residuals[subset]).max() > 2 * part.residual_norm:
+        # A row so large that it had to be shrunk was on the plane only to within its rounding.
+        subset = closest(size := np.abs(residuals), h)
+        part = resistant_solution(frame, subset)
     if len(part.kept) < len(position):
         # Among tied rows we have missed a level. Take the closest p independent rows first.
         place = size.argsort().argsort() + 1.0  # 1 for the closest row
@@ -127,7 +131,7 @@ def settle(frame: Frame, posed: Posed, position: Floats, h: int) -> tuple[Bools,
         first = independent_rows(posed.problem.Z[None], nearest, lambda: 1 / place[None])[0]
         place[first] = 0
         subset = closest(place, h)
-        part = fit_subset(frame, subset)
+        part = resistant_solution(frame, subset)
     return subset, part
 
 
@@ -257,7 +261,7 @@ class TrimmedFit(Fit):
             return residuals, sigma
         for _ in range(3):  # each refit may let in rows that the rougher one shut out
             inliers = self.subset | (np.abs(residuals) <= CUTOFF * sigma)
-            part = fit_subset(self.frame, inliers)
+            part = resistant_solution(self.frame, inliers)
             residuals = part.plane.residuals(self.frame.X, response(self.frame))
             sigma = part.residual_norm / math.sqrt((inliers.sum() - self.rank) * VARIANCE_WITHIN)
         return residuals, sigma

@@ -6,8 +6,8 @@ all the others into a corner.
 
 Maronna, Martin, Yohai and Salibián-Barrera (2019), Robust Statistics, chapter 5.
 
->>> typical_size(np.array([[0.0, 0.0, 0.0, 2.0, -3.0, 1e9]]))
-array([3.])
+>>> closest(np.array([0.5, -9.0, -0.1, 2.0]), h=2)
+array([ True, False,  True, False])
 """
 
 from dataclasses import dataclass
@@ -17,17 +17,15 @@ import numpy as np
 from purereg.arrays import Bools, Floats
 from purereg.data import Table
 from purereg.formula import Frame
-from purereg.models.fit import response, solve_frame
+from purereg.models.solving import resistant_solution, response
 from purereg.numerics.geometry import Basis, Plane
-from purereg.numerics.least_squares import Solution, least_squares
+from purereg.numerics.least_squares import Solution
 from purereg.numerics.qr import factor_of_blocks, row_blocks
 from purereg.numerics.rank import rounding_noise
 from purereg.numerics.reweighting import Problem
-from purereg.numerics.scaling import median, scale_rows
+from purereg.numerics.scaling import median, scale_rows, spaced, typical_size
 from purereg.numerics.triangular import invert
 
-SAMPLE_ROWS = 1001  # centres and sizes need only be roughly right
-WILD = 1e6  # a row so many typical sizes out can make columns look proportional
 LONGEST_ROW = 3  # in typical sizes; longer rows are shrunk to this before they shape the basis
 
 
@@ -60,23 +58,6 @@ class Posed:
         return origin + positions @ self.basis.to_coef.T * self.unit
 
 
-def resistant_solution(frame: Frame) -> Solution:
-    """Least squares for its rank and its verdict on exactness, which no one row may decide.
-
-    A fill value such as 1e20 in two columns makes them look proportional. Shrinking that row
-    changes no true relation among the columns, so if we find one, we look again.
-    """
-    solution = solve_frame(frame)
-    if solution.exact or len(solution.kept) < frame.X.shape[1]:
-        y = response(frame)
-        columns = np.vstack([frame.X.T, y])
-        remoteness = (np.abs(columns) / typical_size(columns)[:, None]).max(axis=0)
-        if remoteness.max() > WILD:
-            weights = np.fmax(remoteness, 1) ** -2 * (1 if frame.weights is None else frame.weights)
-            return least_squares(frame.X, y, weights, intercept=frame.design.intercept)
-    return solution
-
-
 def resistant_basis(frame: Frame, solution: Solution) -> Basis:
     """A basis in which the bulk of the weighted rows is orthonormal, whatever the rest do."""
     kept, centre = solution.kept, np.zeros(frame.X.shape[1])
@@ -95,28 +76,6 @@ def resistant_basis(frame: Frame, solution: Solution) -> Basis:
     return Basis(centre, matrix)
 
 
-def typical_size(vectors: Floats) -> Floats:
-    """For each vector, a median of its nonzero |entries|; 1 if it has none."""
-    sizes = np.sort(np.abs(spaced(vectors)), axis=1)
-    middle = sizes.shape[1] - 1 - (sizes > 0).sum(axis=1) // 2
-    typical = sizes[np.arange(len(sizes)), middle]
-    for j in np.flatnonzero(typical == 0):  # the sample has missed a rare level
-        typical[j] = np.abs(vectors[j]).max() or 1.0
-    return typical
-
-
-def spaced(A: Floats) -> Floats:
-    """Evenly spaced entries along the last axis."""
-    return A[..., :: 1 + A.shape[-1] // SAMPLE_ROWS]
-
-
-def fit_subset(frame: Frame, subset: Bools) -> Solution:
-    """Least squares on some of the rows."""
-    weights = None if frame.weights is None else frame.weights[subset]
-    X = frame.X.T.compress(subset, axis=1).T
-    return least_squares(X, response(frame)[subset], weights, intercept=frame.design.intercept)
-
-
 def bad_leverage(frame: Frame, rejected: Bools) -> Bools:
     """The rejected rows that are also remote: against the other rows, their leverage is over 3p/n.
 
@@ -124,7 +83,7 @@ def bad_leverage(frame: Frame, rejected: Bools) -> Bools:
     """
     if not rejected.any():
         return rejected
-    basis = fit_subset(frame, ~rejected).basis
+    basis = resistant_solution(frame, ~rejected).basis
     weights = None if frame.weights is None else frame.weights[rejected]
     Q = scale_rows(basis.coordinates(frame.X[rejected]), weights)
     remote = rejected.copy()

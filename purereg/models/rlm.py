@@ -27,7 +27,7 @@ from purereg.errors import PureregError, check_choice, check_probability, quiet
 from purereg.formula import Frame, model_frame
 from purereg.models import summary
 from purereg.models.fast_lts import check_searchable, search_cells
-from purereg.models.fit import solve_frame, warn_of_doubts
+from purereg.models.fit import warn_of_doubts
 from purereg.models.irls import Pass, covariance_scale, irls
 from purereg.models.psi import Psi, choose_psi
 from purereg.models.resistant import (
@@ -36,12 +36,11 @@ from purereg.models.resistant import (
     bad_leverage,
     closest,
     exact_residuals,
-    fit_subset,
     pose,
     resistant_basis,
-    resistant_solution,
 )
 from purereg.models.s_estimate import s_estimate
+from purereg.models.solving import resistant_solution, solve_frame
 from purereg.models.wald import WaldFit
 from purereg.numerics.geometry import Basis, Plane
 from purereg.numerics.least_squares import Solution
@@ -140,7 +139,7 @@ def exact_majority(
     if solution.exact:
         return solution.plane, np.zeros(len(e))
     majority = closest(e, len(e) // 2 + 1) | (np.abs(e) <= NEAR * scale)
-    part = fit_subset(frame, majority)
+    part = resistant_solution(frame, majority)
     if not part.exact:
         return None
     plane = part.plane if len(part.kept) == len(solution.kept) else plane
@@ -253,7 +252,7 @@ class RobustFit(WaldFit):
         MASS counts those points, and its 95% intervals may then cover 5%.
         """
         good = ~self.bad_leverage
-        part = self.solution if good.all() else fit_subset(self.frame, good)
+        part = self.solution if good.all() else resistant_solution(self.frame, good)
         if len(part.kept) < self.rank:
             return self.solution.basis
         return Basis(part.basis.centre, part.basis.matrix * math.sqrt(good.sum() / len(good)))

@@ -12,6 +12,8 @@ import numpy as np
 
 from purereg.arrays import Floats
 
+SAMPLE_ROWS = 1001  # a typical size need only be roughly right
+
 
 def scale_rows(A: Floats, weights: Floats | None) -> Floats:
     """Each row times the root of its weight, which gives every error the same variance."""
@@ -58,3 +60,18 @@ def median(A: Floats) -> Floats:
         return upper
     lower = np.maximum.reduce(parted[..., :middle], axis=-1)
     return (lower + upper) / 2
+
+
+def typical_size(vectors: Floats) -> Floats:
+    """For each vector, a median of its nonzero |entries|; 1 if it has none."""
+    sizes = np.sort(np.abs(spaced(vectors)), axis=1)
+    middle = sizes.shape[1] - 1 - (sizes > 0).sum(axis=1) // 2
+    typical = sizes[np.arange(len(sizes)), middle]
+    for j in np.flatnonzero(typical == 0):  # the sample has missed a rare level
+        typical[j] = np.abs(vectors[j]).max() or 1.0
+    return typical
+
+
+def spaced(A: Floats) -> Floats:
+    """Evenly spaced entries along the last axis."""
+    return A[..., :: 1 + A.shape[-1] // SAMPLE_ROWS]

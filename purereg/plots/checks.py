@@ -23,7 +23,7 @@ from purereg.errors import check_probability, quiet
 from purereg.models.fit import Fit
 from purereg.models.gls_fit import GlsFit
 from purereg.models.lts import CUTOFF
-from purereg.models.resistant import spaced
+from purereg.numerics.scaling import spaced
 from purereg.plots.naming import LITERAL, Names, fold
 from purereg.plots.panel import GREY, RED, Axes, Figure, Panel, grid_of
 

@@ -169,6 +169,20 @@ def test_a_weight_that_drowns_the_other_rows_is_refused(toy):
         pr.lm("y ~ x", toy, weights=weights**2)
 
 
+@pytest.mark.parametrize("other", ["y", "z"])
+def test_a_fill_value_that_drowns_the_other_rows_is_refused(toy, other):
+    toy["x"][3] = toy[other][3] = 1e20
+    with pytest.raises(pr.PureregError, match="too unequal: beside row 4"):
+        pr.lm("y ~ x + z", toy)
+
+
+def test_true_relations_survive_rows_of_very_unequal_size():
+    x = np.logspace(0, 30, 20)
+    with pytest.warns(pr.PureregWarning):
+        fit = pr.lm("I(0.3 * x) ~ x + I(x / 7)", {"x": x})
+    assert (fit.exact_fit, fit.rank) == (True, 2)
+
+
 def test_far_more_columns_than_rows_need_no_square_matrix():
     data = random_data(0, n=10, p=2000)
     tracemalloc.start()

@@ -174,3 +174,11 @@ def test_few_rows(toy):
         pr.lts("y ~ poly(x, 4)", toy)
     with pytest.raises(pr.PureregError, match="more rows than 10"):
         pr.lts("y ~ poly(x, 9)", toy)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_fill_value_that_lies_on_the_plane_makes_no_exact_fit(seed):
+    x, noise = np.random.default_rng(seed).normal(size=(2, 60))
+    y = x + noise
+    x[5] = y[5] = 1e20
+    assert 0.5 < pr.lts("y ~ x", {"x": x, "y": y}).scale < 1.5

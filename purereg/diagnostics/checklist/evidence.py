@@ -18,8 +18,8 @@ import numpy as np
 from purereg.arrays import Bools, Floats, Ints
 from purereg.diagnostics.residuals import NO_ROOM, standardise
 from purereg.models.fit import Fit
-from purereg.models.resistant import spaced
 from purereg.numerics.least_squares import least_squares
+from purereg.numerics.scaling import spaced
 from purereg.printing import p_value
 
 LEAST_DF = 4  # with fewer, residuals have no pattern or shape to speak of

@@ -29,9 +29,8 @@ from purereg.diagnostics.checklist.evidence import (
 from purereg.diagnostics.residuals import fitted_pattern, standardise
 from purereg.diagnostics.screening import ALPHA
 from purereg.distributions import pchisq
-from purereg.models.resistant import spaced
 from purereg.numerics.least_squares import least_squares
-from purereg.numerics.scaling import median
+from purereg.numerics.scaling import median, spaced
 
 NEGLIGIBLE_RATIO = 1.25  # of standard deviations
 ROWS_PER_LEVEL = 4

@@ -32,9 +32,8 @@ from purereg.diagnostics.checklist.shape import (
 from purereg.diagnostics.checklist.spread import check_variance
 from purereg.formula.parser import parse
 from purereg.models.fit import Fit
-from purereg.models.resistant import spaced
 from purereg.numerics.least_squares import least_squares
-from purereg.numerics.scaling import norm
+from purereg.numerics.scaling import norm, spaced
 
 POWERS = {
     -1: "I(1/{})",
