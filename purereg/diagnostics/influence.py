@@ -144,7 +144,7 @@ class Influence:
 
 
 @quiet
-def outlier_test(fit: Fit, alpha: float = 0.05) -> "OutlierTest":
+def outlier_test(fit: Fit, *, alpha: float = 0.05) -> "OutlierTest":
     """Is any studentized residual too large, in either direction, to be chance?
 
     Looking at n rows gives chance n tries, so each is tested at alpha / n (Bonferroni).

@@ -32,7 +32,7 @@ POWERS = {"HC0": 1.0, "HC1": 1.0, "HC2": 0.5, "HC3": 0.0}
 
 
 @quiet
-def coef_test(fit: Fit, vcov: str = "HC3") -> Table:
+def coef_test(fit: Fit, *, vcov: str = "HC3") -> Table:
     """t tests for an lm fit that hold under unequal variance: R's `coeftest(fit, vcovHC)`.
 
     vcov is "HC0", "HC1", "HC2" or "HC3"; the last is safest in small samples. The Table has
