@@ -63,13 +63,20 @@ def search(
 
     order = rng.permutation(n)
     count = min(SUBSAMPLES, n // size)
-    winners = []
-    for rows in order[: count * size].reshape(count, size):
+    winners, admitted = [], count * size
+    for rows in order[:admitted].reshape(count, size):
         field = heats(problem.rows(rows), criterion, starts // count, rng)
-        winners.append(field.best(HEAT_WINNERS // count).position)
+        field = field.best(HEAT_WINNERS // count)
+        if 2 * admitted <= n:
+            # The paper pools the subsamples here, and all then drift to that pool's own optimum.
+            # Fresh rows for each heat keep the finalists apart, which halves the mean shortfall.
+            stage = problem.rows(rng.choice(n, admitted, replace=False))
+            field = advance(stage, criterion, Field.at(field.position), steps=3)
+            field = field.best(HEAT_WINNERS // count // 2)
+        winners.append(field.position)
 
-    # The winners meet on the subsamples together, then on ten times the rows, and at last on all.
-    positions, admitted = np.concatenate(winners, axis=1), count * size
+    # The winners meet on ten times the rows, and so on, and at last on all.
+    positions, admitted = np.concatenate(winners, axis=1), 10 * admitted
     while 2 * admitted <= n:
         stage = problem.rows(order[:admitted])
         positions = knock_out(stage, criterion, Field.at(positions)).position
