@@ -18,7 +18,7 @@ measure <- function(code, budget) {
   before <- sum(gc(reset = TRUE)[, 2])
   times <- seconds()
   peak <- sum(gc()[, 6]) - before
-  while (sum(times) < budget || (length(times) < 3 && times[1] < 4 * budget)) times <- c(times, seconds())
+  while (sum(times) < budget || length(times) < 3) times <- c(times, seconds())
   list(seconds = min(times), megabytes = peak)
 }
 

@@ -29,7 +29,7 @@ class Measurement:
 
 def measure(call: Callable[[], Any], answer: Callable[[Any], Any]) -> Measurement:
     times: list[float] = []
-    while sum(times) < BUDGET or (len(times) < 3 and times[0] < 4 * BUDGET):
+    while sum(times) < BUDGET or len(times) < 3:  # a first call also pays for fresh memory
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
