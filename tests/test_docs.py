@@ -35,7 +35,7 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md
 BLOCK = re.compile(
     r"^```(?P<language>\w*)\n(?P<code>.*?)^```\n(?:\n?```text\n(?P<output>.*?)^```\n)?", re.M | re.S
 )
-PATH = re.compile(r"(?<![\w/.])(?:purereg|tests|golden|benchmarks|docs|\.ci)/[\w/.]*[\w/]")
+PATH = re.compile(r"(?<![\w/.])(?:purereg|tests|golden|benchmarks|docs|\.ci)/[\w/.-]*[\w/]")
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
