@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import purereg as pr
 from purereg.data import BUNDLED
-from purereg.models.fit import Fit
+from purereg.fits.fit import Fit
 
 # Each is the option of the same name in `read_csv`.
 FILE_OPTIONS = {
@@ -50,7 +50,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def report(options: argparse.Namespace, caught: list[warnings.WarningMessage]) -> Iterator[str]:
     """The sections of the output. What may be refused comes before anything is printed."""
     fit = fit_model(options)
-    caught[:] = [w for w in caught if str(w.message) not in fit.doubts()]  # the summary has those
+    caught[:] = [w for w in caught if str(w.message) not in fit.warnings()]  # the summary has those
     if options.plot is not None:
         save_plot(fit, options.plot)
     draws = None if options.bootstrap is None else pr.bootstrap(fit, draws=options.bootstrap)

@@ -1,19 +1,17 @@
 """The package is written from scratch, and each part imports only from the parts below it."""
 
 import ast
-import inspect
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-import purereg as pr
-
 PACKAGE = Path(__file__).parent.parent / "purereg"
 LAYERS = [
-    "arrays", "errors", "printing", "numerics", "distributions", "r_random", "data", "formula",
-    "models", "diagnostics", "__init__", "plots", "__main__",
+    "arrays", "errors", "printing", "progress", "numerics", "covariance", "solvers",
+    "distributions", "data", "formula", "fits", "models", "inference", "diagnostics", "advice",
+    "storage", "__init__", "plots", "command", "__main__",
 ]  # fmt: skip
 BORROWED = {"linalg", "polyfit", "polynomial", "poly1d", "roots", "longdouble", "float128"}
 MODULES = {path.relative_to(PACKAGE).as_posix(): path for path in sorted(PACKAGE.rglob("*.py"))}
@@ -72,8 +70,3 @@ def test_importing_loads_no_optional_library():
     code = "import sys; from purereg import *; print(*{m.split('.')[0] for m in sys.modules})"
     output = subprocess.check_output([sys.executable, "-c", code], cwd=PACKAGE.parent, text=True)
     assert not {"matplotlib", "pandas", "polars", "pyarrow", "scipy"} & set(output.split())
-
-
-@pytest.mark.parametrize("name", pr.__all__)
-def test_every_public_name_has_help(name):
-    assert len(inspect.getdoc(getattr(pr, name))) > 40

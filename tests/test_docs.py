@@ -7,6 +7,8 @@ check only that the scripts and extras that they name exist.
 
     python tests/test_docs.py             redraws docs/figures by running the pages
     python tests/test_docs.py --outputs   rewrites the `text` blocks too; read the diff
+
+Name pages, as in `docs/tutorial.md`, to refresh only those.
 """
 
 import contextlib
@@ -31,7 +33,7 @@ matplotlib.use("Agg")
 
 ROOT = Path(__file__).resolve().parent.parent
 FIGURES = ROOT / "docs" / "figures"
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(
     r"^```(?P<language>\w*)\n(?P<code>.*?)^```\n(?:\n?```text\n(?P<output>.*?)^```\n)?", re.M | re.S
 )
@@ -121,7 +123,7 @@ def test_the_readme_lists_every_page_and_every_figure_is_shown():
 def test_the_reference_names_everything_public():
     pages = {path.stem: read(path) for path in PAGES}
     for names, text in (
-        (pr.__all__, pages["models"] + pages["data"]),
+        (pr.__all__, "".join(pages[name] for name in pages if name not in ("README", "CHANGELOG"))),
         (plots.__all__, pages["plots"]),
         (re.findall(r"--\w+", build_parser().format_help()), pages["command-line"]),
     ):
@@ -149,6 +151,7 @@ def refresh(page, *, outputs):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for page in PAGES:
+        named = [arg for arg in sys.argv[1:] if arg.endswith(".md")]
+        for page in [ROOT / name for name in named] or PAGES:
             refresh(page, outputs="--outputs" in sys.argv)
         os.chdir(ROOT)

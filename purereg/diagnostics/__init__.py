@@ -1,1 +1,26 @@
-"""What is wrong with a model's errors? One module for each kind of trouble."""
+"""The textbook's tests and measures."""
+
+from purereg.diagnostics.correlation import acf, ljung_box_test, pacf
+from purereg.diagnostics.durbin_watson import dw_test
+from purereg.diagnostics.influence import influence, outlier_test
+from purereg.diagnostics.normality import half_normal, qq_normal, shapiro_test
+from purereg.diagnostics.structure import reset_test, vif
+from purereg.diagnostics.variance import bp_test, levene_test, ncv_test, var_test
+
+__all__ = [
+    "acf",
+    "bp_test",
+    "dw_test",
+    "half_normal",
+    "influence",
+    "levene_test",
+    "ljung_box_test",
+    "ncv_test",
+    "outlier_test",
+    "pacf",
+    "qq_normal",
+    "reset_test",
+    "shapiro_test",
+    "var_test",
+    "vif",
+]

@@ -28,7 +28,7 @@ from purereg.diagnostics.residuals import Notes, deviations, fit_to_examine, kno
 from purereg.diagnostics.result import HypothesisTest
 from purereg.distributions import pchisq, qnorm
 from purereg.errors import PureregError, check_count, quiet
-from purereg.models.fit import Fit
+from purereg.fits.fit import Fit
 from purereg.models.gls_fit import GlsFit
 from purereg.printing import counted, grid, paragraph
 

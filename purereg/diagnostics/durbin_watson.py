@@ -31,7 +31,7 @@ from purereg.diagnostics.residuals import fit_to_examine
 from purereg.diagnostics.result import HypothesisTest
 from purereg.distributions import pnorm
 from purereg.errors import check_choice, quiet
-from purereg.models.fit import Fit
+from purereg.fits.fit import Fit
 
 Complexes = NDArray[np.complex128]
 

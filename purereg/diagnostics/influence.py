@@ -2,7 +2,7 @@
 
 A row can be remote in X (leverage h), far from the plane (studentized residual t), or both, and
 only then does it matter (Cook's distance D). With d the error in predicting the row from all the
-others (models/deletion.py), and σ₍ᵢ₎ the residual standard error without it,
+others (fits/deletion.py), and σ₍ᵢ₎ the residual standard error without it,
 
     r = d √(1 - h) / σ,    t = d √(1 - h) / σ₍ᵢ₎,    D = h d² / (p σ²).
 
@@ -25,10 +25,11 @@ from purereg.arrays import Bools, Floats
 from purereg.data import Table
 from purereg.distributions import qt
 from purereg.errors import PureregError, check_probability, quiet
-from purereg.models.deletion import Deletions, delete_each_row
-from purereg.models.fit import Fit, check_fit, two_sided_p
+from purereg.fits.combinations import two_sided_p
+from purereg.fits.deletion import Deletions, delete_each_row
+from purereg.fits.fit import Fit, check_fit
 from purereg.models.gls_fit import GlsFit
-from purereg.models.linear import LinearFit
+from purereg.models.lm import LinearFit
 from purereg.numerics.scaling import row_norms
 from purereg.printing import grid, number, p_value
 
@@ -110,7 +111,7 @@ class Influence:
     def dfbetas(self) -> Floats:
         """How far deleting the row moves each coefficient, in standard errors: rows × p."""
         F = self.fit.solution.basis.to_coef
-        moves = self.fit.isolate(self.fit.orthonormal_rows()) @ F.T
+        moves = self.fit.whitener.leave_one_out(self.fit.orthonormal_rows()) @ F.T
         moves *= self.deletions.prediction_error[:, None]
         for i, coef in self.deletions.refitted.items():
             moves[i] = self.fit.coef - coef

@@ -33,7 +33,7 @@ from purereg.diagnostics.residuals import (
 from purereg.diagnostics.result import HypothesisTest
 from purereg.distributions import pnorm, qnorm
 from purereg.errors import PureregError, quiet
-from purereg.models.fit import Fit
+from purereg.fits.fit import Fit
 from purereg.models.lts import TrimmedFit
 
 MAX_SHAPIRO = 5000  # Royston's approximations were fitted up to here

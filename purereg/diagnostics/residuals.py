@@ -20,12 +20,12 @@ from purereg.arrays import Bools, Floats
 from purereg.data import Logical, to_column
 from purereg.diagnostics.screening import disowned_by, refit_on, whitened_rows
 from purereg.errors import PureregError
-from purereg.models.fit import Fit, check_fit
+from purereg.fits.fit import Fit, check_fit
 from purereg.models.gls_fit import GlsFit
-from purereg.models.linear import LinearFit
-from purereg.numerics.geometry import centred_product
+from purereg.models.lm import LinearFit
 from purereg.numerics.scaling import binary_scale, norm
 from purereg.printing import counted
+from purereg.solvers.linear.centring import centred_product
 
 Notes = tuple[str, ...]
 
@@ -119,7 +119,7 @@ def standardise(x: Floats, among: Bools | None = None) -> Floats:
 
 def fitted_pattern(fit: Fit, *, offset: bool = True, among: Bools | None = None) -> Floats:
     """The fitted values, standardised; zeros if only rounding error tells them apart."""
-    fitted = centred_product(fit.frame.X, fit.plane.centre, fit.plane.slopes)
+    fitted = centred_product(fit.frame.X, fit.centred_coef.centre, fit.centred_coef.slopes)
     if offset and fit.frame.offset is not None:
         fitted = fitted + (fit.frame.offset - fit.frame.offset[0])
     rows = slice(None) if among is None else among

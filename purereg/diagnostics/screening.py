@@ -23,14 +23,14 @@ import numpy as np
 
 from purereg.arrays import Bools, Floats
 from purereg.distributions import dnorm, qnorm, qt
-from purereg.models.fast_lts import search, trimming
-from purereg.models.fit import Fit
-from purereg.models.linear import LinearFit
-from purereg.models.resistant import resistant_basis
-from purereg.models.solving import resistant_solution, response
-from purereg.numerics.least_squares import least_squares
-from purereg.numerics.reweighting import Problem
+from purereg.fits.fit import Fit
+from purereg.fits.resistant import resistant_basis
+from purereg.fits.solving import resistant_solution, response
+from purereg.models.lm import LinearFit
 from purereg.numerics.scaling import median, spaced, typical_size
+from purereg.solvers.fast_lts import search, trimming
+from purereg.solvers.least_squares import least_squares
+from purereg.solvers.robust.reweighting import Problem
 
 ALPHA = 0.01
 GROUP_ALPHA = 0.05  # laxer, since the test of a group errs far on the safe side
@@ -49,7 +49,7 @@ def readmit(Z: Floats, y: Floats, trusted: Bools) -> Floats:
         if df < 2:
             break
         rows = Z[suspects]
-        Q, error = part.basis.coordinates(rows), part.plane.residuals(rows, y[suspects])
+        Q, error = part.basis.coordinates(rows), part.centred_coef.residuals(rows, y[suspects])
         # The floor keeps rounding error from counting as a miss when the others fit exactly.
         sigma = part.residual_norm / df**0.5 + 1e-13 * np.abs(y[kept]).max()
         # The cap keeps out a fill value such as 1e20, so remote that any miss could be chance.
@@ -117,4 +117,4 @@ def refit_on(fit: Fit, kept: Bools) -> LinearFit:
     )
     solution = resistant_solution(frame)
     residuals = solution.residuals if weights is None else solution.residuals / np.sqrt(weights)
-    return LinearFit(frame, solution, solution.plane, residuals, solution.exact)
+    return LinearFit(frame, solution, solution.centred_coef, residuals, solution.exact)

@@ -28,12 +28,12 @@ from purereg.diagnostics.residuals import fit_to_examine, fitted_pattern
 from purereg.diagnostics.result import HypothesisTest
 from purereg.distributions import pf
 from purereg.errors import PureregError, quiet, warn
-from purereg.models.fit import Fit, check_fit
-from purereg.numerics.least_squares import Solution
-from purereg.numerics.qr import triangular_factor
+from purereg.fits.fit import Fit, check_fit
 from purereg.numerics.scaling import binary_scale, row_norms
 from purereg.numerics.triangular import invert
 from purereg.printing import listing
+from purereg.solvers.least_squares import Solution
+from purereg.solvers.qr import triangular_factor
 
 
 @quiet
@@ -45,7 +45,7 @@ def reset_test(fit: Fit) -> HypothesisTest:
     fit, notes = fit_to_examine(fit, "reset_test")
     X, intercept = fit.frame.X, fit.frame.design.intercept
     # Centred powers add the same directions as raw ones, if there is an intercept.
-    z = fitted_pattern(fit, offset=False) if intercept else fit.plane.at(X)
+    z = fitted_pattern(fit, offset=False) if intercept else fit.centred_coef.at(X)
     z /= binary_scale(z)
     wider = np.vstack([X.T, z * z, z * z * z]).T
     larger = fit.regress(wider, fit.residuals, intercept=intercept)

@@ -37,10 +37,10 @@ from purereg.diagnostics.residuals import (
 from purereg.diagnostics.result import HypothesisTest
 from purereg.distributions import pchisq, pf, qf
 from purereg.errors import PureregError, check_choice, check_probability, quiet, warn
-from purereg.models.fit import Fit
-from purereg.numerics.least_squares import least_squares
+from purereg.fits.fit import Fit
 from purereg.numerics.scaling import median
 from purereg.printing import listing, number
+from purereg.solvers.least_squares import least_squares
 
 CONSTANT = "the errors have constant variance"
 

@@ -1,6 +1,6 @@
 """The beta distribution, with density x^(a-1) (1-x)^(b-1) / B(a, b) from 0 to 1.
 
-The work is done in numerics/incomplete_beta.py, on the scale F = (x/a)/((1-x)/b). A shape of 0 or
+The work is done in solvers/incomplete_beta.py, on the scale F = (x/a)/((1-x)/b). A shape of 0 or
 ∞ is a limit, as in R: all the probability sits at a/(a+b), or half at each end if both are 0.
 
 >>> print(f"{pbeta(0.75, 2, 2):.6f} {pbeta(0.75, np.inf, 2):.6f}")
@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike
 
 from purereg.distributions.arguments import evaluate, non_negative, probability, real, side
 from purereg.errors import quiet
-from purereg.numerics.beta_density import log_density
-from purereg.numerics.beta_quantile import log_quantile
 from purereg.numerics.elementwise import Kernel, Reals, choose, clip, piecewise
-from purereg.numerics.incomplete_beta import bounded, incomplete_beta
-from purereg.numerics.refinement import two_sum
+from purereg.solvers.beta.density import log_density
+from purereg.solvers.beta.quantile import log_quantile
+from purereg.solvers.incomplete_beta import bounded, incomplete_beta
+from purereg.solvers.linear.refinement import two_sum
 
 
 @quiet

@@ -14,10 +14,10 @@ from numpy.typing import ArrayLike
 
 from purereg.distributions.arguments import evaluate, positive, probability, real, side
 from purereg.errors import quiet
-from purereg.numerics.beta_density import log_density
-from purereg.numerics.beta_quantile import log_quantile
 from purereg.numerics.elementwise import Reals, choose, clip, piecewise
-from purereg.numerics.incomplete_beta import bounded, incomplete_beta
+from purereg.solvers.beta.density import log_density
+from purereg.solvers.beta.quantile import log_quantile
+from purereg.solvers.incomplete_beta import bounded, incomplete_beta
 
 FAR = 1e100  # t² may overflow beyond this, but there the tail is exactly proportional to t^-df
 

@@ -1,6 +1,6 @@
 """The F and chi-square distributions: how large may a ratio of variances be by chance?
 
-F on df1 and df2 degrees of freedom is the very variable of numerics/incomplete_beta.py, with
+F on df1 and df2 degrees of freedom is the very variable of solvers/incomplete_beta.py, with
 shapes df1/2 and df2/2. With df2 = ∞ the lower variance is known exactly, and df1·F is chi-square.
 
 Fisher (1924), "On a distribution yielding the error functions of several well known statistics".
@@ -22,10 +22,10 @@ from purereg.distributions.arguments import (
 )
 from purereg.distributions.beta import density_at_edge
 from purereg.errors import quiet
-from purereg.numerics.beta_density import log_density
-from purereg.numerics.beta_quantile import log_quantile
 from purereg.numerics.elementwise import Reals, choose, clip
-from purereg.numerics.incomplete_beta import bounded, incomplete_beta
+from purereg.solvers.beta.density import log_density
+from purereg.solvers.beta.quantile import log_quantile
+from purereg.solvers.incomplete_beta import bounded, incomplete_beta
 
 
 @quiet

@@ -15,12 +15,12 @@ array([[1., 1., 0.],
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from purereg.arrays import Bools, Floats, Ints
+from purereg.arrays import Bools, Floats, Ints, take_rows
 from purereg.data import Column, Factor, RowLabels, Source, to_column
 from purereg.errors import PureregError, quiet, warn
 from purereg.formula.design import (
@@ -72,6 +72,19 @@ class Frame:
     n_missing: int
     n_zero_weight: int
     extras: dict[str, Column]
+
+    def take(self, rows: Ints) -> "Frame":
+        """Some of these rows, in any order and with any repeats."""
+        offset, weights = (None if v is None else v[rows] for v in (self.offset, self.weights))
+        return replace(
+            self,
+            X=take_rows(self.X, rows),
+            y=self.y[rows],
+            offset=offset,
+            weights=weights,
+            rows=self.rows[rows],
+            extras={name: take(column, rows) for name, column in self.extras.items()},
+        )
 
 
 @quiet

@@ -35,12 +35,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from purereg.arrays import Bools, Floats, Ints
+from purereg.arrays import Bools, Floats, Ints, row_blocks
 from purereg.errors import quiet
-from purereg.models.linear import normal_log_lik
+from purereg.models.lm import normal_log_lik
 from purereg.models.timeline import Timeline
 from purereg.numerics.brent import minimise
-from purereg.numerics.qr import factor_of_blocks, row_blocks
+from purereg.solvers.qr import factor_of_blocks
 
 FLAT = 1e-4  # a log-likelihood that varies less than this over all φ says nothing about it
 NEARLY = 0.02  # a peak that stands no higher above an end of the range has no useful curvature

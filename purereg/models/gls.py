@@ -23,15 +23,17 @@ import numpy as np
 from purereg.arrays import Floats
 from purereg.data import Source
 from purereg.errors import PureregError, check_choice, quiet
+from purereg.fits.fit import issue_warnings
+from purereg.fits.solving import solve_frame
 from purereg.formula import Frame, model_frame
 from purereg.models import ar1
-from purereg.models.fit import warn_of_doubts
 from purereg.models.gls_fit import GlsFit
 from purereg.models.series import Series
-from purereg.models.solving import solve_frame
 from purereg.models.timeline import AR1, Timeline, frame_timeline, time_columns
-from purereg.numerics.least_squares import Solution
 from purereg.printing import counted
+from purereg.solvers.least_squares import Solution
+
+__all__ = ["AR1", "gls"]
 
 
 @quiet
@@ -69,7 +71,7 @@ def gls(
     fit = GlsFit(
         frame,
         solution,
-        solution.plane,
+        solution.centred_coef,
         residuals,
         exact_fit=False,
         method=method,
@@ -79,7 +81,7 @@ def gls(
         peak=peak,
         log_lik=float(series.log_lik(np.array([theta]))[0]),
     )
-    warn_of_doubts(fit)
+    issue_warnings(fit)
     return fit
 
 

@@ -22,17 +22,18 @@ from purereg.arrays import Floats, Ints
 from purereg.data import Table, format_number, to_column
 from purereg.distributions import qchisq, qnorm
 from purereg.errors import PureregError, quiet
-from purereg.models import ar1, summary
+from purereg.fits import summary
+from purereg.fits.solving import solve_frame
+from purereg.fits.wald import WaldFit
+from purereg.models import ar1
 from purereg.models.series import Series
-from purereg.models.solving import solve_frame
 from purereg.models.timeline import AR1, Timeline
-from purereg.models.wald import WaldFit
 from purereg.models.whitening import Whitener
-from purereg.numerics.least_squares import Solution
-from purereg.numerics.reweighting import Problem
-from purereg.numerics.scaling import row_norms
+from purereg.numerics.scaling import row_norms, scale_rows
 from purereg.numerics.triangular import invert
 from purereg.printing import Text, aligned, counted, grid, number
+from purereg.solvers.least_squares import Solution
+from purereg.solvers.robust.reweighting import Problem
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,7 +46,7 @@ class GlsFit(WaldFit):
     correlation   the `AR1` that was asked for, or None
     exact_fit     always False, since `gls` refuses an exact fit
 
-    `frame`, `solution`, `plane`, `timeline`, `theta` and `peak` are its working parts.
+    `frame`, `solution`, `centred_coef`, `timeline`, `theta` and `peak` are its working parts.
     """
 
     fitter = "gls"
@@ -141,7 +142,7 @@ class GlsFit(WaldFit):
         heading = summary.heading(f"Generalized least squares fit by {self.method}", self)
         criteria = {"AIC": self.aic, "BIC": self.bic, "logLik": self.log_lik}
         heading += grid({name: [" " + number(value, 7)] for name, value in criteria.items()})
-        standardized = super().whiten(self.residuals) / self.sigma
+        standardized = scale_rows(self.residuals, self.whitener.weights) / self.sigma
         return summary.page(
             self,
             heading,
@@ -169,8 +170,8 @@ class GlsFit(WaldFit):
             phi += f", or {number(self.phi_step, 7)} per step of {step}"
         return [f"Correlation structure: {structure}", phi]
 
-    def doubts(self) -> list[str]:
-        doubts = super().doubts()
+    def warnings(self) -> list[str]:
+        messages = super().warnings()
         if self.peak is not None and self.on_boundary:
             end = int(self.peak.boundary[0])
             meaning = {
@@ -179,13 +180,15 @@ class GlsFit(WaldFit):
                 0: "neighbouring errors are not positively correlated",
                 -1: "the errors alternate in sign",
             }
-            doubts.append(f"phi is on its boundary at {end}, so it has no interval: {meaning[end]}")
+            messages.append(
+                f"phi is on its boundary at {end}, so it has no interval: {meaning[end]}"
+            )
         if self.sign_is_lost:
-            doubts.append(
+            messages.append(
                 f"errors {self.time_step:g} apart are negatively correlated, which no phi per unit "
                 "of time can express; see phi_step"
             )
-        return doubts
+        return messages
 
     # The rest is for the code that works with fits.
 
@@ -223,16 +226,19 @@ class GlsFit(WaldFit):
     @quiet
     def whitener(self) -> Whitener:
         """The transformation that makes errors independent, at the fitted φ."""
-        return Whitener.at(self.theta, self.timeline)
+        return Whitener.at(self.theta, self.timeline, self.frame.weights)
 
-    def whiten(self, A: Floats) -> Floats:
-        return self.whitener.whiten(super().whiten(A))
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"correlation": self.correlation, "method": self.method}
 
-    def isolate(self, whitened: Floats) -> Floats:
-        return self.whitener.isolate(whitened)
+    @property
+    def time_name(self) -> str | None:
+        return self.correlation.time if self.correlation else None
 
-    def correlate(self, innovations: Floats) -> Floats:
-        return self.whitener.correlate(innovations)
+    @property
+    def correlation_parameters(self) -> int:
+        return int(self.peak is not None)
 
     def series(self, X: Floats, ordinary: Solution) -> Series:
         """An ordinary fit on these rows, made ready to be corrected for any φ."""
@@ -244,7 +250,7 @@ class GlsFit(WaldFit):
     def refit_cells(self, *, own_X: bool) -> int:
         return super().refit_cells(own_X=True)  # each draw whitens X by its own φ
 
-    def refit(self, problem: Problem) -> tuple[Floats, Floats]:
+    def refit_batch(self, problem: Problem) -> tuple[Floats, Floats]:
         batch, n = problem.y.shape
         columns = np.empty((batch, self.rank + 1, n))
         columns[:, :-1] = problem.Z.mT[..., self.time_order]

@@ -5,11 +5,6 @@ n/2, almost half the rows can be anywhere at all, in y or in X. The price is eff
 best use is to find the bad rows. The search (fast_lts.py, exchange.py) chooses the subset, and
 the answer is the QR fit to it.
 
-Trimmed normal errors have less variance than the whole. Let Φ and ϕ be the normal distribution and
-density. The share h/n of the errors lies within q = Φ⁻¹((n + h) / 2n) standard deviations, and
-
-    scale² = (Q / h) / (1 - 2 n q ϕ(q) / h).
-
 Rousseeuw (1984), J. Amer. Statist. Assoc. 79, 871.
 
 >>> import purereg as pr
@@ -17,24 +12,18 @@ Rousseeuw (1984), J. Amer. Statist. Assoc. 79, 871.
 array([8.394131, 1.616468])
 """
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from purereg.arrays import Bools, Floats, Ints
-from purereg.distributions import dnorm, qnorm
+from purereg.arrays import Bools, Floats, Ints, frozen_property
+from purereg.distributions.r_random import RRandom
 from purereg.errors import PureregError, check_choice, check_count, quiet
-from purereg.formula import Frame, model_frame
-from purereg.models import summary
-from purereg.models.elemental import independent_rows
-from purereg.models.exchange import polish
-from purereg.models.fast_lts import STARTS, check_searchable, search, search_cells, trimming
-from purereg.models.fit import Fit, warn_of_doubts
-from purereg.models.mass_lts import is_random, mass_search, mass_subsets
-from purereg.models.resistant import (
+from purereg.fits import summary
+from purereg.fits.fit import Fit, issue_warnings
+from purereg.fits.resistant import (
     History,
     Posed,
     bad_leverage,
@@ -43,17 +32,20 @@ from purereg.models.resistant import (
     pose,
     resistant_basis,
 )
-from purereg.models.solving import resistant_solution, response
-from purereg.numerics.geometry import Basis
-from purereg.numerics.least_squares import Solution
-from purereg.numerics.reweighting import Problem
+from purereg.fits.solving import resistant_solution, response
+from purereg.formula import Frame, model_frame
+from purereg.models.lts_scale import Reweighted, reweight, trimmed_scale
+from purereg.models.mass_lts import is_random, mass_search, mass_subsets
 from purereg.numerics.scaling import norm
 from purereg.printing import Text, counted, number
-from purereg.r_random import RRandom
+from purereg.solvers.fast_lts import STARTS, check_searchable, search, search_cells, trimming
+from purereg.solvers.least_squares import Solution
+from purereg.solvers.linear.centring import Basis
+from purereg.solvers.robust.elemental import independent_rows
+from purereg.solvers.robust.exchange import polish
+from purereg.solvers.robust.reweighting import Problem
 
 POLISHED_ROWS = 3000  # with more rows, exchanging one of them gains next to nothing
-CUTOFF = 2.5  # standard deviations, beyond which a row is outlying
-VARIANCE_WITHIN = 0.911  # of a standard normal, cut off there
 
 
 @quiet
@@ -84,7 +76,7 @@ def lts(
         raise PureregError(singular if method == "mass" else "the data span over 1e150 in size")
     subset, part = settle(frame, posed, trail[-1], searcher.h)
     refitted = method == "fast" or part.exact or searcher.h == n  # MASS keeps its start
-    plane = part.plane if refitted else posed.plane(trail[-1])
+    plane = part.centred_coef if refitted else posed.centred_coef(trail[-1])
     if part.exact:
         residuals = exact_residuals(frame, plane, subset)
     else:
@@ -94,7 +86,7 @@ def lts(
     fit = TrimmedFit(
         frame, solution, plane, residuals, part.exact, searcher, posed.basis, subset, trail[moved]
     )
-    warn_of_doubts(fit)
+    issue_warnings(fit)
     return fit
 
 
@@ -118,7 +110,7 @@ def settle(frame: Frame, posed: Posed, position: Floats, h: int) -> tuple[Bools,
     size = np.abs(posed.problem.residuals(position[None, None])[0, 0])
     subset = closest(size, h)
     part = resistant_solution(frame, subset)
-    residuals = part.plane.residuals(frame.X, response(frame))
+    residuals = part.centred_coef.residuals(frame.X, response(frame))
     if not part.exact and np.abs(residuals[subset]).max() > 2 * part.residual_norm:
         # A row so large that it had to be shrunk was on the plane only to within its rounding.
         subset = closest(size := np.abs(residuals), h)
@@ -181,10 +173,11 @@ class TrimmedFit(Fit):
     subset      true for the h rows that were fitted; `is_outlier` tells which others are bad
     exact_fit   whether those h rows lie on the plane; the scale is then 0
 
-    `frame`, `solution`, `plane`, `searcher`, `basis` and `trail` are its working parts.
+    `frame`, `solution`, `centred_coef`, `searcher`, `basis` and `trail` are its working parts.
     """
 
     fitter = "lts"
+    is_least_squares = False
 
     searcher: Searcher
     basis: Basis
@@ -205,20 +198,12 @@ class TrimmedFit(Fit):
     @cached_property
     def scale(self) -> float:
         """The standard deviation of normal errors that would give this objective."""
-        n, h = len(self.rows), self.h
-        q = float(qnorm((n + h) / (2 * n)))
-        variance_left = 1 - 2 * n * q * float(dnorm(q)) / h if h < n else 1.0
-        return norm(self.residuals[self.subset]) / math.sqrt(h * variance_left)
+        return trimmed_scale(self.residuals, self.subset, self.rank)
 
-    @cached_property
+    @frozen_property
     def is_outlier(self) -> Bools:
-        """Rows over 2.5 standard deviations from the plane, and again after a refit without them.
-
-        In a small sample the trimmed fit is rough and its scale too small, so that it alone
-        would flag many clean rows.
-        """
-        residuals, sigma = self.second_look
-        return (np.abs(self.residuals) > CUTOFF * self.scale) & (np.abs(residuals) > CUTOFF * sigma)
+        """The rows that lie too far from the fit to be chance."""
+        return self.reweighted.is_outlier
 
     @property
     @quiet
@@ -246,25 +231,17 @@ class TrimmedFit(Fit):
         heading = summary.heading(f"Least trimmed squares, by {method}", self)
         return summary.page(self, heading, summary.residuals(self), summary.estimates(self), lines)
 
-    def doubts(self) -> list[str]:
+    def warnings(self) -> list[str]:
         n, p = len(self.rows), self.rank
         few = f"{n} rows are too few for a trimmed fit of {p} coefficients to tell good from bad"
-        return super().doubts() + ([few] if n <= 2 * p else [])
+        return super().warnings() + ([few] if n <= 2 * p else [])
 
     # The rest is for the code that works with fits.
 
     @cached_property
-    def second_look(self) -> tuple[Floats, float]:
-        """All rows' residuals from least squares on the inliers, and the inliers' σ."""
-        residuals, sigma = self.residuals, self.scale
-        if self.exact_fit:
-            return residuals, sigma
-        for _ in range(3):  # each refit may let in rows that the rougher one shut out
-            inliers = self.subset | (np.abs(residuals) <= CUTOFF * sigma)
-            part = resistant_solution(self.frame, inliers)
-            residuals = part.plane.residuals(self.frame.X, response(self.frame))
-            sigma = part.residual_norm / math.sqrt((inliers.sum() - self.rank) * VARIANCE_WITHIN)
-        return residuals, sigma
+    def reweighted(self) -> Reweighted:
+        """Least squares on the rows that are not outliers."""
+        return reweight(self.frame, self.residuals, self.subset, self.scale, self.rank)
 
     @property
     def error_scale(self) -> float:
@@ -286,12 +263,12 @@ class TrimmedFit(Fit):
     def refit_with_starts_from(self, rng: RRandom, problem: Problem) -> tuple[Floats, Floats]:
         """`refit`, with new starts from R's stream, as each call of `ltsreg` would take."""
         subsets = mass_subsets(len(self.rows), self.rank, rng)
-        return replace(self, searcher=replace(self.searcher, subsets=subsets)).refit(problem)
+        return replace(self, searcher=replace(self.searcher, subsets=subsets)).refit_batch(problem)
 
     def refit_cells(self, *, own_X: bool) -> int:
         return super().refit_cells(own_X=own_X) + search_cells(len(self.rows), self.rank, own_X)
 
-    def refit(self, problem: Problem) -> tuple[Floats, Floats]:
+    def refit_batch(self, problem: Problem) -> tuple[Floats, Floats]:
         positions = self.searcher.run(problem)[-1]
         positions[np.isnan(problem.least_squares())] = np.nan  # the draw has lost a level
         return positions, np.array(np.nan)  # there are no standard errors

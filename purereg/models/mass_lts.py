@@ -15,12 +15,11 @@ import math
 
 import numpy as np
 
-from purereg.arrays import Floats, Ints
-from purereg.models.elemental import all_subsets, planes_through
-from purereg.models.fast_lts import CACHE_CELLS
-from purereg.numerics.qr import row_blocks
-from purereg.numerics.reweighting import Problem
-from purereg.r_random import RRandom
+from purereg.arrays import Floats, Ints, row_blocks
+from purereg.distributions.r_random import RRandom
+from purereg.solvers.fast_lts import CACHE_CELLS
+from purereg.solvers.robust.elemental import all_subsets, planes_through
+from purereg.solvers.robust.reweighting import Problem
 
 
 def mass_search(problem: Problem, h: int, subsets: Ints, intercept: bool) -> Floats:

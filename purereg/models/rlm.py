@@ -24,13 +24,9 @@ import numpy as np
 from purereg.arrays import Bools, Floats
 from purereg.data import Table
 from purereg.errors import PureregError, check_choice, check_probability, quiet
-from purereg.formula import Frame, model_frame
-from purereg.models import summary
-from purereg.models.fast_lts import check_searchable, search_cells
-from purereg.models.fit import warn_of_doubts
-from purereg.models.irls import Pass, covariance_scale, irls
-from purereg.models.psi import Psi, choose_psi
-from purereg.models.resistant import (
+from purereg.fits import summary
+from purereg.fits.fit import issue_warnings
+from purereg.fits.resistant import (
     History,
     Posed,
     bad_leverage,
@@ -39,14 +35,18 @@ from purereg.models.resistant import (
     pose,
     resistant_basis,
 )
-from purereg.models.s_estimate import s_estimate
-from purereg.models.solving import resistant_solution, solve_frame
-from purereg.models.wald import WaldFit
-from purereg.numerics.geometry import Basis, Plane
-from purereg.numerics.least_squares import Solution
-from purereg.numerics.reweighting import Problem
+from purereg.fits.solving import resistant_solution, solve_frame
+from purereg.fits.wald import WaldFit
+from purereg.formula import Frame, model_frame
 from purereg.numerics.scaling import scale_rows, unscale_rows
 from purereg.printing import Text, counted
+from purereg.solvers.fast_lts import check_searchable, search_cells
+from purereg.solvers.irls import Pass, covariance_scale, irls
+from purereg.solvers.least_squares import Solution
+from purereg.solvers.linear.centring import Basis, CentredCoef
+from purereg.solvers.robust.psi import Psi, choose_psi
+from purereg.solvers.robust.reweighting import Problem
+from purereg.solvers.robust.s_estimate import s_estimate
 
 VANISHING = 1e-3  # a scale below this share of y's typical size may be on its way to 0
 NEAR = 1000  # a row within so many such scales of the plane must be part of the exact fit
@@ -88,7 +88,7 @@ def rlm(
         solution = solve_frame(frame)
         basis = solution.basis
     fit = reweighted_fit(frame, solution, pose(frame, basis), estimator)
-    warn_of_doubts(fit)
+    issue_warnings(fit)
     return fit
 
 
@@ -102,7 +102,7 @@ def reweighted_fit(
     for last in estimator.passes(problem, start[0], None if fixed is None else fixed[0]):
         positions.append(last.position)
         scales.append(float(last.scale) * posed.unit)
-    plane, scale, robust_weights = posed.plane(last.position), scales[-1], last.weights
+    plane, scale, robust_weights = posed.centred_coef(last.position), scales[-1], last.weights
     e = problem.residuals(last.position[None])[0] * posed.unit
     residuals = unscale_rows(e, frame.weights)
 
@@ -129,20 +129,20 @@ def reweighted_fit(
 
 
 def exact_majority(
-    frame: Frame, solution: Solution, plane: Plane, e: Floats, scale: float
-) -> tuple[Plane, Floats] | None:
+    frame: Frame, solution: Solution, plane: CentredCoef, e: Floats, scale: float
+) -> tuple[CentredCoef, Floats] | None:
     """The plane and the residuals, if the iteration was heading for an exact fit to most rows.
 
     Its scale then only creeps towards zero, and R stops on the way with standard errors that
     mean nothing. We ask least squares whether all the rows anywhere near the plane fit exactly.
     """
     if solution.exact:
-        return solution.plane, np.zeros(len(e))
+        return solution.centred_coef, np.zeros(len(e))
     majority = closest(e, len(e) // 2 + 1) | (np.abs(e) <= NEAR * scale)
     part = resistant_solution(frame, majority)
     if not part.exact:
         return None
-    plane = part.plane if len(part.kept) == len(solution.kept) else plane
+    plane = part.centred_coef if len(part.kept) == len(solution.kept) else plane
     return plane, exact_residuals(frame, plane, majority)
 
 
@@ -174,10 +174,11 @@ class RobustFit(WaldFit):
     exact_fit        whether most rows lie on the plane; the scale is then 0, and tests are NaN
 
     As in R, the scale and the weights are those that went into the last refit.
-    `frame`, `solution`, `plane`, `estimator`, `basis` and `path` are its working parts.
+    `frame`, `solution`, `centred_coef`, `estimator`, `basis` and `path` are its working parts.
     """
 
     fitter = "rlm"
+    is_least_squares = False
 
     estimator: Estimator
     basis: Basis
@@ -218,11 +219,15 @@ class RobustFit(WaldFit):
         heading = summary.heading(title, self)
         return summary.page(self, heading, summary.residuals(self), summary.tests(self), lines)
 
-    def doubts(self) -> list[str]:
+    def warnings(self) -> list[str]:
         unfinished = f"the iteration had not converged after {self.iterations} passes"
-        return super().doubts() + ([] if self.converged else [unfinished])
+        return super().warnings() + ([] if self.converged else [unfinished])
 
     # The rest is for the code that works with fits.
+
+    @property
+    def high_breakdown(self) -> bool:
+        return self.estimator.method == "MM"
 
     @property
     def error_scale(self) -> float:
@@ -267,7 +272,7 @@ class RobustFit(WaldFit):
             cells += search_cells(len(self.rows), self.rank, own_X)
         return cells
 
-    def refit(self, problem: Problem) -> tuple[Floats, Floats]:
+    def refit_batch(self, problem: Problem) -> tuple[Floats, Floats]:
         batch = len(problem.y)
         positions, scales = np.full((batch, self.rank), np.nan), np.full(batch, np.nan)
         usable = ~np.isnan(problem.least_squares()).any(axis=1)  # no level was lost

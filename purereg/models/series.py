@@ -6,11 +6,11 @@ y. Offsets, units and aliased columns have then been dealt with before φ comes 
 triangle of that regression turns Q into a basis that is orthonormal after whitening.
 
 >>> from purereg.models.timeline import build_timeline
->>> from purereg.numerics.least_squares import least_squares
+>>> from purereg.solvers.least_squares import least_squares
 >>> X, timeline = np.ones((3, 1)), build_timeline(np.arange(3.0), None, str)
 >>> ordinary = least_squares(X, np.array([0.0, 5.0, 0.0]), intercept=True)
 >>> series = Series.of(X, None, ordinary, timeline, reml=True)
->>> series.solve(np.log(3))[0].plane.coef.round(9)  # at φ = ½ the middle row counts half
+>>> series.solve(np.log(3))[0].centred_coef.coef.round(9)  # at φ = ½ the middle row counts half
 array([1.])
 """
 
@@ -18,16 +18,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from purereg.arrays import Floats
+from purereg.arrays import Floats, row_blocks
 from purereg.errors import quiet
 from purereg.models.ar1 import Likelihood
 from purereg.models.timeline import Timeline
 from purereg.models.whitening import Whitener
-from purereg.numerics.geometry import Basis, Plane, centred_product
-from purereg.numerics.least_squares import Solution
-from purereg.numerics.qr import row_blocks
 from purereg.numerics.scaling import scale_rows, unscale_rows
 from purereg.numerics.triangular import invert
+from purereg.solvers.least_squares import Solution
+from purereg.solvers.linear.centring import Basis, CentredCoef, centred_product
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,10 +70,12 @@ class Series:
         weighted = ordinary.residuals - change
         solution = replace(
             ordinary,
-            plane=Plane(basis.centre, ordinary.plane.level, ordinary.plane.slopes + correction),
+            centred_coef=CentredCoef(
+                basis.centre, ordinary.centred_coef.level, ordinary.centred_coef.slopes + correction
+            ),
             basis=Basis(basis.centre, basis.matrix @ inverse),
             effects=R[:-1] @ np.append(ordinary.effects, 1),
-            residuals=Whitener.at(theta, self.likelihood.timeline).whiten(weighted),
+            residuals=Whitener.at(theta, self.likelihood.timeline, None).whiten(weighted),
             residual_norm=abs(float(R[-1, -1])),
         )
         return solution, unscale_rows(weighted, self.weights)
@@ -84,7 +85,7 @@ class Series:
         likelihood, ordinary = self.likelihood, self.ordinary
         units = -likelihood.size * np.log(ordinary.residual_norm)
         if likelihood.reml:
-            units -= ordinary.log_volume
+            units -= ordinary.log_det / 2
         if self.weights is not None:
             units += np.log(self.weights).sum() / 2
         return likelihood.at(theta[None])[0][0] + units

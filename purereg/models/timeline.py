@@ -19,9 +19,9 @@ import numpy as np
 
 from purereg.arrays import EPS, Bools, Floats, Ints
 from purereg.data import Column, Factor, Source, format_number
+from purereg.data.calendar import count_dates, parse_dates, unpack_dates
 from purereg.errors import PureregError
 from purereg.formula import Frame
-from purereg.models.calendar import count_dates, parse_dates, unpack_dates
 
 
 @dataclass(frozen=True)

@@ -16,47 +16,59 @@ from dataclasses import dataclass
 import numpy as np
 
 from purereg.arrays import Floats, Ints
+from purereg.covariance.whitener import Whitener as Interface
 from purereg.models.ar1 import neighbour_terms
 from purereg.models.timeline import Timeline
+from purereg.numerics.scaling import scale_rows, unscale_rows
 
 
 @dataclass(frozen=True, eq=False)
-class Whitener:
+class Whitener(Interface):
     """Each method takes and returns rows in the data's order: a vector, or a matrix's rows."""
 
     order: Ints  # the rows in time order
     rho: Floats  # in that order, each row's correlation with the one before; 0 for a first row
     spread: Floats  # √(1 - ρ²)
+    weights: Floats | None = None
 
     @classmethod
-    def at(cls, theta: Floats | float, timeline: Timeline) -> "Whitener":
+    def at(cls, theta: Floats | float, timeline: Timeline, weights: Floats | None) -> "Whitener":
         """The whitener for the correlation that θ stands for (see ar1.py)."""
         rho, spread = neighbour_terms(np.asarray(theta), timeline)
-        return cls(timeline.order, rho[timeline.kind], spread[timeline.kind])
+        return cls(timeline.order, rho[timeline.kind], spread[timeline.kind], weights)
 
     def whiten(self, A: Floats) -> Floats:
         """L A: what is new in each row, given the one before."""
-        result = np.array(A, order="F")
+        result = np.array(scale_rows(A, self.weights), order="F")
         for column in self.each_in_time_order(result):
             column[1:] -= self.rho[1:] * column[:-1]
             column /= self.spread
         return result
 
-    def isolate(self, whitened: Floats) -> Floats:
-        """Lᵀ applied to whitened rows: what is new in each row, given the ones on both sides.
-
-        An observation enters two whitened rows, its own and the next, so deleting it is not the
-        same as deleting one of those. Scaled to unit variance, these rows play the part that the
-        plain rows do in the deletion formulas (Haslett 1999, J. R. Statist. Soc. B 61, 603).
-        """
-        own, next_row = 1 / self.spread, np.append(self.rho[1:] / self.spread[1:], 0)
-        length = np.hypot(own, next_row)
-        result = np.array(whitened, order="F")
+    def transpose(self, A: Floats) -> Floats:
+        result = np.array(A, order="F")
         for column in self.each_in_time_order(result):
-            column[:] = (own * column - next_row * np.append(column[1:], 0)) / length
-        return result
+            column /= self.spread
+            column[:-1] -= self.rho[1:] * column[1:]
+        return scale_rows(result, self.weights)
 
-    def correlate(self, innovations: Floats) -> Floats:
+    @property
+    def precision(self) -> Floats:
+        result = np.empty(len(self.order))
+        result[self.order] = self.spread**-2 + np.append(self.rho[1:] / self.spread[1:], 0) ** 2
+        return result if self.weights is None else result * self.weights
+
+    @property
+    def log_det(self) -> float:
+        return 2 * np.log(self.spread).sum() - (
+            0 if self.weights is None else np.log(self.weights).sum()
+        )
+
+    @property
+    def correlated(self) -> bool:
+        return bool(self.rho.any())
+
+    def unwhiten(self, innovations: Floats) -> Floats:
         """L⁻¹ U: errors eₜ = ρ eₜ₋₁ + √(1 - ρ²) uₜ from independent draws.
 
         The recursion unrolls by doubling: after each pass, every row has collected twice as much
@@ -70,7 +82,7 @@ class Whitener:
             reach *= 2
         result = np.empty_like(errors)
         result[..., self.order] = errors
-        return result.T
+        return unscale_rows(result.T, self.weights)
 
     def each_in_time_order(self, A: Floats) -> Iterator[Floats]:
         """Lend out each column in time order, and store what was done to it."""

@@ -20,9 +20,9 @@ def scale_rows(A: Floats, weights: Floats | None) -> Floats:
     return A if weights is None else (A.T * np.sqrt(weights)).T
 
 
-def unscale_rows(residuals: Floats, weights: Floats | None) -> Floats:
-    """From weighted residuals back to those in the response's own units."""
-    return residuals if weights is None else residuals / np.sqrt(weights)
+def unscale_rows(A: Floats, weights: Floats | None) -> Floats:
+    """From weighted rows back to those in the data's own units."""
+    return A if weights is None else (A.T / np.sqrt(weights)).T
 
 
 def binary_scale(A: Floats) -> Floats:

@@ -16,14 +16,14 @@ from typing import Any
 import numpy as np
 
 from purereg.arrays import Bools, Floats
-from purereg.diagnostics.curves import RowMeasures, cook_contour, qq_envelope
-from purereg.diagnostics.curves_terms import column_of
 from purereg.diagnostics.normality import NormalQuantiles, qq_normal
 from purereg.errors import check_probability, quiet
-from purereg.models.fit import Fit
+from purereg.fits.fit import Fit
 from purereg.models.gls_fit import GlsFit
-from purereg.models.lts import CUTOFF
+from purereg.models.lts_scale import CUTOFF
 from purereg.numerics.scaling import spaced
+from purereg.plots.curves import RowMeasures, cook_contour, qq_envelope
+from purereg.plots.curves_terms import column_of
 from purereg.plots.naming import LITERAL, Names, fold
 from purereg.plots.panel import GREY, RED, Axes, Figure, Panel, grid_of
 

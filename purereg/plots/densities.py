@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from purereg.diagnostics.curves_spread import density_curve
 from purereg.distributions import dnorm
 from purereg.errors import check_probability, quiet
+from purereg.plots.curves_spread import density_curve
 from purereg.plots.panel import BLUE, DASHES, GREEN, GREY, INK, ORANGE, PURPLE, RED, Axes, Panel
 
 

@@ -10,14 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from purereg.diagnostics.curves_spread import boxcox_curve, histogram, phi_grid
 from purereg.errors import PureregError, check_choice, quiet
-from purereg.models import boxcox as powers
-from purereg.models.bootstrap import Bootstrap
-from purereg.models.fit import Fit
+from purereg.fits.fit import Fit
+from purereg.inference.bootstrap import Bootstrap
+from purereg.inference.boxcox import BoxCox
+from purereg.inference.boxcox import boxcox as box_cox
 from purereg.models.gls_fit import GlsFit
 from purereg.models.lts import TrimmedFit
 from purereg.models.rlm import RobustFit
+from purereg.plots.curves_spread import boxcox_curve, histogram, phi_grid
 from purereg.plots.naming import chosen_names
 from purereg.plots.panel import BLUE, GREY, RED, Axes, Figure, Panel, grid_of
 
@@ -46,7 +47,7 @@ def boxcox(fit: Any, *, ax: Any = None) -> Axes:
 
     `fit` is a fit, or what `purereg.boxcox` returned for one, if you want another level.
     """
-    result = fit if isinstance(fit, powers.BoxCox) else powers.boxcox(fit)
+    result = fit if isinstance(fit, BoxCox) else box_cox(fit)
     panel = Panel(ax, "Box-Cox profile", "Power λ (0 is the log, 1 no change)", "Log-likelihood")
     panel.line(*boxcox_curve(result), "profile", color=BLUE)
     panel.rule("cutoff", y=result.cutoff)

@@ -16,10 +16,10 @@ from typing import Any
 import numpy as np
 
 from purereg.arrays import Bools, Floats
-from purereg.diagnostics.curves_terms import column_of, fitted_curve
 from purereg.errors import PureregError, quiet
+from purereg.fits.fit import Fit, check_fit
 from purereg.formula import Frame, model_frame
-from purereg.models.fit import Fit, check_fit
+from purereg.plots.curves_terms import column_of, fitted_curve
 from purereg.plots.panel import COLOURS, DASHES, INK, Axes, Panel
 
 MOST_RINGS = 10

@@ -14,7 +14,7 @@ import numpy as np
 from purereg.arrays import Bools, Floats, Ints
 from purereg.data import RowLabels
 from purereg.errors import PureregError, check_choice, check_count
-from purereg.models.fit import Fit
+from purereg.fits.fit import Fit
 from purereg.printing import listing
 
 MOST_LABELS = 50

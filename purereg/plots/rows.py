@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 
 from purereg.diagnostics import normality
-from purereg.diagnostics.curves import RowMeasures
-from purereg.diagnostics.curves_terms import column_of
 from purereg.diagnostics.influence import influence
 from purereg.errors import PureregError, check_choice, quiet
-from purereg.models.fit import Fit
+from purereg.fits.fit import Fit
 from purereg.models.lts import TrimmedFit
 from purereg.models.rlm import RobustFit
+from purereg.plots.curves import RowMeasures
+from purereg.plots.curves_terms import column_of
 from purereg.plots.naming import Names
 from purereg.plots.panel import RED, Axes, Panel
 

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from purereg.diagnostics import correlation
-from purereg.diagnostics.curves import lagged_pairs
 from purereg.errors import quiet
-from purereg.models.fit import Fit
+from purereg.fits.fit import Fit
+from purereg.plots.curves import lagged_pairs
 from purereg.plots.panel import BLUE, GREY, INK, Axes, Panel
 
 MOST_STEMS = 200  # more than this would merge into a solid block

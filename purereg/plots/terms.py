@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 
-from purereg.diagnostics import curves_terms
-from purereg.diagnostics.curves import RowMeasures
 from purereg.errors import quiet
-from purereg.models.fit import Fit, check_fit
+from purereg.fits.fit import Fit, check_fit
+from purereg.plots import curves_terms
+from purereg.plots.curves import RowMeasures
 from purereg.plots.naming import LITERAL, Names, chosen_names, shorten
 from purereg.plots.panel import INK, RED, Figure, Panel, grid_of
 

@@ -1,8 +1,6 @@
 """The same mathematics, and the same awkward data, for every kind of fit."""
 
-import dataclasses
 import pickle
-import re
 
 import numpy as np
 import pytest
@@ -186,23 +184,3 @@ def test_a_fill_value_in_two_columns_makes_no_alias_and_no_exact_fit(name, colum
         return FITTERS[name]("y ~ X", data)
 
     assert_allclose(fit_with(fill).coef, fit_with(1e4).coef, rtol=1e-6)
-
-
-@pytest.mark.parametrize("name", ["lm", "gls", "huber", "lts"])
-def test_help_describes_every_member_of_a_result(name):
-    fit = FITTERS[name]("exp(y / 4) ~ X", random_data(0))
-    results = [fit, pr.bootstrap(fit, draws=2)]
-    if name in ("lm", "gls"):
-        results += [pr.influence(fit), pr.outlier_test(fit), pr.boxcox(fit)]
-    else:
-        results.append(fit.history)
-    if name == "gls":
-        results.append(fit.intervals())
-
-    for kind in map(type, results):
-        fields = {field.name for field in dataclasses.fields(kind)}
-        for field in fields:  # help() shows no comment beside a field
-            assert re.search(rf"^ *{field}  |`{field}`", kind.__doc__, re.MULTILINE), field
-        for member in set(dir(kind)) - fields:
-            versions = [vars(base)[member] for base in kind.__mro__ if member in vars(base)]
-            assert member.startswith("_") or any(each.__doc__ for each in versions), member

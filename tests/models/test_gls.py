@@ -228,7 +228,7 @@ def test_likelihoods_that_cannot_be_compared(warm, formula, options, message):
 def test_correlating_undoes_whitening(seed, phi):
     data = take(random_data(seed), np.random.default_rng(seed).permutation(24))
     fit = fit_at(data, data["t"], "y ~ X", phi=phi)
-    assert_allclose(fit.correlate(fit.whiten(data["X"])), data["X"], atol=1e-12)
+    assert_allclose(fit.whitener.unwhiten(fit.whiten(data["X"])), data["X"], atol=1e-12)
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import purereg as pr
-from purereg.models.elemental import planes_through
-from purereg.models.fast_lts import concentrate, trimming
 from purereg.models.mass_lts import tightest_window
-from purereg.numerics.reweighting import Problem
+from purereg.solvers.fast_lts import concentrate, trimming
+from purereg.solvers.robust.elemental import planes_through
+from purereg.solvers.robust.reweighting import Problem
 
 from golden_files import cases, dataset
 from support import fit_given, random_data, seeds

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,9 +7,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import purereg as pr
-from purereg.models import irls
-from purereg.models.psi import FAMILIES
-from purereg.models.s_estimate import m_scale
+from purereg.solvers.robust.psi import FAMILIES
+from purereg.solvers.robust.s_estimate import m_scale
 
 from golden_files import ITERATED, cases
 from support import doubts_allowed, fit_given, random_data, seeds
@@ -100,7 +101,7 @@ def test_mm_survives_the_bad_leverage_point_that_breaks_huber(toy, far):
 
 
 def test_running_out_of_passes_is_reported(gala, monkeypatch):
-    monkeypatch.setattr(irls, "MAX_PASSES", 3)
+    monkeypatch.setattr(sys.modules["purereg.solvers.irls"], "MAX_PASSES", 3)
     with pytest.warns(pr.PureregWarning, match="not converged after 3 passes"):
         assert not pr.rlm("Species ~ Area", gala).converged
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import purereg as pr
 from purereg import plots
-from purereg.diagnostics import curves, curves_terms
+from purereg.plots import curves, curves_terms
 from purereg.plots.panel import CELLS, thin
 
 from golden_files import DIRECT, ITERATED, assert_close, cases, dataset

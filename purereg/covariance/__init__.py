@@ -1,0 +1,3 @@
+"""Models of the errors: arrays in, a whitener out."""
+
+__all__: list[str] = []

@@ -1,0 +1,1 @@
+"""What every fit can do, whichever estimator made it."""

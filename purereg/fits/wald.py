@@ -1,0 +1,156 @@
+"""How sure can we be of an estimate? Wald's tests and intervals.
+
+Most fits have a covariance of the form s² F Fᵀ, where F Fᵀ = (XᵀWX)⁻¹ comes from least squares
+and only the number s depends on the method. Any combination x·b then has the standard error
+s ‖Fᵀx‖, and
+
+    (x·b - x·β) / (s ‖Fᵀx‖)
+
+follows Student's distribution on n - p degrees of freedom: exactly for least squares with normal
+errors, and roughly for the others. With x a unit vector, that tests one coefficient. With x a new
+row, it gives an interval for the mean there. A new observation adds the variance of its own error.
+
+Wald (1943), Trans. Amer. Math. Soc. 54, 426.
+
+>>> import purereg as pr
+>>> fit = pr.lm("y ~ 1", {"y": [1.0, 1, 1, 5]})
+>>> fit.std_error.round(9), fit.confint().round(3)
+(array([1.]), array([[-1.182,  5.182]]))
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeGuard
+
+import numpy as np
+
+from purereg.arrays import Floats, frozen_property
+from purereg.data import Source, Table
+from purereg.errors import PureregError, check_choice, quiet
+from purereg.fits.combinations import Combinations, critical_t
+from purereg.fits.fit import Fit, check_fit
+from purereg.formula import evaluate_weights
+from purereg.numerics.scaling import row_norms
+from purereg.solvers.linear.centring import Basis
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class WaldFit(Fit):
+    """A fit with standard errors, and the t tests and intervals that rest on them."""
+
+    @property
+    def df_residual(self) -> int:
+        """Rows used minus coefficients estimated."""
+        return len(self.rows) - self.rank
+
+    @property
+    def covariance_scale(self) -> float:
+        """The s of Cov(b) = s² (XᵀWX)⁻¹. For least squares, s² = RSS / (n - p)."""
+        df = self.df_residual
+        return self.solution.residual_norm / df**0.5 if df else np.nan
+
+    @property
+    def covariance_basis(self) -> Basis:
+        """The basis whose `to_coef` is F."""
+        return self.solution.basis
+
+    @frozen_property
+    @quiet
+    def vcov(self) -> Floats:
+        """The covariance matrix of the estimates."""
+        root = self.blank_aliased(self.covariance_scale * self.covariance_basis.to_coef.T)
+        return self.blank_aliased(self.blank_aliased(root.T @ root).T)  # columns, then rows
+
+    def degrees_of_freedom(self, Q: Floats) -> Floats:
+        """Those of each combination, given as a row of its coordinates in `covariance_basis`."""
+        return np.full(len(Q), float(self.df_residual))
+
+    @quiet
+    def combine(self, L: Floats) -> Combinations:
+        """The estimates of L @ β. A row of L that the data cannot determine gives NaN."""
+        # The intercept's entry says how many times a row holds the centre and the level.
+        times = L[:, 0] if self.frame.design.intercept else np.zeros(len(L))
+        centred = L - np.outer(times, self.centred_coef.centre)
+        estimate = times * self.centred_coef.level + centred @ self.centred_coef.slopes
+        Q = (L - np.outer(times, self.covariance_basis.centre)) @ self.covariance_basis.matrix
+        known = np.ones(len(L))
+        if self.rank < L.shape[1]:
+            rows = L + np.outer(1 - times, self.solution.basis.centre)
+            known[~self.solution.estimable(rows, np.ptp(self.frame.X, axis=0))] = np.nan
+        error = self.covariance_scale * row_norms(Q)
+        return Combinations(estimate * known, error * known, self.degrees_of_freedom(Q) * known)
+
+    @cached_property
+    def coefficients(self) -> Combinations:
+        """The combinations that pick out one coefficient each."""
+        F = self.covariance_basis.to_coef
+        error, df = self.covariance_scale * row_norms(F), self.degrees_of_freedom(F)
+        return Combinations(self.coef, self.blank_aliased(error), self.blank_aliased(df))
+
+    @frozen_property
+    def std_error(self) -> Floats:
+        """The standard errors of the estimates."""
+        return self.coefficients.std_error
+
+    @frozen_property
+    def t_value(self) -> Floats:
+        """Estimate over standard error. NaN for an exact fit, where R divides by noise."""
+        return self.coefficients.t_value
+
+    @frozen_property
+    def p_value(self) -> Floats:
+        """Two-sided p-values for each coefficient being zero."""
+        return self.coefficients.p_value
+
+    def confint(self, level: float = 0.95) -> Floats:
+        """Confidence intervals: a row of lower and upper ends for each coefficient."""
+        return self.coefficients.interval(level)
+
+    def coef_table(self, level: float = 0.95) -> Table:
+        """By name: `estimate`, `std_error`, `df`, `t_value`, `p_value`, `lower` and `upper`."""
+        return self.coefficients.table(self.names, level)
+
+    @quiet
+    def predict_interval(
+        self, new: Any, *, kind: str = "confidence", level: float = 0.95, weights: Any = None
+    ) -> Table:
+        """Predictions with intervals: a Table of `fit`, `lower` and `upper`.
+
+        A "confidence" interval is for the mean. A "prediction" interval is for one new
+        observation, independent of those fitted; after a weighted fit it needs the new rows'
+        `weights` (a number, a vector or an expression), on the same scale as the fit's.
+        """
+        check_choice("kind", kind, ("confidence", "prediction"))
+        source = Source(new)
+        X, offset = self.frame.design.matrix(source)
+        predicted = self.predict_at(X, offset)
+        Q = self.covariance_basis.coordinates(X)
+        spread = self.covariance_scale * np.sqrt(np.einsum("ij,ij->i", Q, Q))
+        if kind == "prediction":
+            spread = np.hypot(spread, self.error_scale / np.sqrt(self.new_weights(weights, source)))
+        elif weights is not None:
+            raise PureregError("weights apply only to kind='prediction'")
+        margin = critical_t(level, self.degrees_of_freedom(Q)) * spread
+        columns = {"fit": predicted, "lower": predicted - margin, "upper": predicted + margin}
+        return Table(columns, labels=source.labels)
+
+    def new_weights(self, weights: Any, source: Source) -> Floats:
+        """The weights of new rows, for a prediction interval."""
+        if weights is None and self.frame.weights is not None:
+            # R assumes 1, so its interval depends on the arbitrary scale of the weights.
+            raise PureregError("the fit is weighted, so give weights= for the new rows too")
+        weights = 1.0 if weights is None else weights
+        return evaluate_weights(weights, source, design=self.frame.design)
+
+
+def has_standard_errors(fit: Fit) -> TypeGuard[WaldFit]:
+    """Whether a fit has a formula for its standard errors."""
+    return isinstance(fit, WaldFit)
+
+
+def least_squares_fit(fit: Fit, function: str) -> WaldFit:
+    """The fit, if it minimises a sum of squares over all its whitened rows."""
+    check_fit(fit, function)
+    if not (fit.is_least_squares and has_standard_errors(fit)):
+        raise PureregError(f"{function} rests on sums of squares, so it needs an lm or gls fit")
+    return fit

@@ -1,0 +1,130 @@
+"""Would the model fit better for some power of the response?
+
+Box and Cox join the powers and the logarithm into one family, (y^λ - 1) / λ. If y is first
+divided by its geometric mean, every member is on the same footing, and the likelihood of λ is
+
+    ℓ(λ) = -(n/2) log RSS(λ),
+
+where RSS is that of the model, with its predictors, fitted to the transformed response. The
+interval holds every λ whose ℓ is within half a chi-square quantile of the best.
+
+Box and Cox (1964), J. R. Statist. Soc. B 26, 211.
+
+>>> import purereg as pr
+>>> fit = pr.lm("Species ~ Area + Elevation + Nearest + Scruz + Adjacent", pr.load("gala"))
+>>> round(boxcox(fit).best, 3)
+0.315
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from purereg.arrays import Floats, row_blocks
+from purereg.distributions import qchisq
+from purereg.errors import PureregError, check_probability, quiet, warn
+from purereg.fits.fit import Fit
+from purereg.inference.anova import squares_fit
+from purereg.numerics.brent import find_root, minimise
+from purereg.numerics.scaling import binary_scale
+
+WIDEST = 10  # no power beyond this is of any use
+
+
+@quiet
+def boxcox(fit: Fit, *, level: float = 0.95) -> "BoxCox":
+    """The power of a positive response that suits an lm fit best, as `MASS::boxcox` finds it.
+
+    For a gls fit, φ stays at its estimate.
+    """
+    check_probability("level", level)
+    fit = squares_fit(fit, "boxcox")
+    check_transformable(fit)
+    log_lik = power_likelihood(fit)
+
+    lambdas = np.arange(-20, 21) / 10
+    heights = log_lik(lambdas)
+    drop = float(qchisq(level, 1)) / 2
+    if max(heights[0], heights[-1]) > heights.max() - drop:  # the interval reaches past ±2
+        lambdas = np.arange(-10 * WIDEST, 10 * WIDEST + 1) / 10
+        heights = log_lik(lambdas)
+
+    around = np.clip(heights.argmax(), 1, len(lambdas) - 2) + np.array([[-1], [0], [1]])
+    peak, depth = minimise(lambda powers: -log_lik(powers), lambdas[around], -heights[around], 1e-6)
+    best, cutoff = float(peak[0]), float(-depth[0] - drop)
+    if abs(best) > WIDEST - 0.01:
+        warn(f"the likelihood is still rising at a power of {best:.0f}: no power suits these data")
+
+    def crossing(outward: Floats, side: int) -> float:
+        """Where the profile falls through the cutoff, on one side of the peak."""
+        outside = outward[(heights[::side] < cutoff) & (side * (outward - best) > 0)]
+        if not outside.size:
+            return side * math.inf
+        return find_root(
+            lambda x: float(log_lik(np.array([x]))[0]) - cutoff, best, float(outside[0]), 1e-7
+        )
+
+    interval = crossing(lambdas[::-1], -1), crossing(lambdas, 1)
+    return BoxCox(best, interval, level, lambdas, heights, cutoff)
+
+
+def power_likelihood(fit: Fit) -> Callable[[Floats], Floats]:
+    """The function ℓ, for a vector of powers. X is the same for all, so one Q serves them."""
+    logs = np.log(fit.frame.y)
+    logs -= logs.mean()  # divides y by its geometric mean
+    Q = fit.orthonormal_rows()
+
+    def log_lik(powers: Floats) -> Floats:
+        values = np.empty(powers.shape)
+        for some in row_blocks(len(powers), 1 + 2**18 // len(logs)):
+            power = np.where(powers[some] == 0, 1e-100, powers[some])[:, None]  # the limit, log y
+            z = fit.whiten((np.expm1(power * logs) / power).T)
+            scale = binary_scale(z)
+            e = (z / scale).T
+            e -= e @ Q @ Q.T
+            values[some] = -len(logs) * (np.log(scale) + np.log(np.vecdot(e, e)) / 2)
+        return np.where(np.isnan(values), -np.inf, values)
+
+    return log_lik
+
+
+def check_transformable(fit: Fit) -> None:
+    y, name = fit.frame.y, fit.frame.design.response
+    if y.min() <= 0:
+        i = int((y <= 0).argmax())
+        raise PureregError(
+            f"boxcox needs a positive response, but {name} is {y[i]:g} in row {fit.labels[i]}"
+        )
+    if fit.frame.offset is not None:
+        raise PureregError("boxcox cannot keep an offset, which is in the response's own units")
+    if fit.exact_fit:
+        raise PureregError(f"the model fits {name} exactly, so no power can do better")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class BoxCox:
+    """The result of `boxcox`.
+
+    best       the likeliest power: 1 is no change, and 0 the logarithm
+    interval   its lower and upper ends; an end is infinite if the data set no limit within ±10
+    level      the interval's confidence level
+    lambdas    the powers of the profile
+    log_lik    the log-likelihood at each of them
+    cutoff     the log-likelihood at the ends of the interval
+    """
+
+    best: float
+    interval: tuple[float, float]
+    level: float
+    lambdas: Floats
+    log_lik: Floats
+    cutoff: float
+
+    def __repr__(self) -> str:
+        low, high = self.interval
+        return (
+            f"Box-Cox power of the response: {self.best:.3f}\n"
+            f"{100 * self.level:g}% interval: {low:.3f} to {high:.3f} (1 is no change, 0 the log)"
+        )

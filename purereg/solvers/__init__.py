@@ -1,0 +1,1 @@
+"""The five algorithms, on plain arrays."""

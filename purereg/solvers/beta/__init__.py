@@ -1,0 +1,1 @@
+"""What surrounds the incomplete beta function: its density, its inverse, and large shapes."""

@@ -1,0 +1,1 @@
+"""What keeps least squares exact: centring, the rank, and refinement."""

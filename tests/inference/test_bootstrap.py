@@ -1,0 +1,139 @@
+import importlib
+import io
+import itertools
+import sys
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import purereg as pr
+from purereg.inference.resampling import resampler
+
+from golden_files import ITERATED
+from support import FITTERS, doubts_allowed, random_data, take
+
+module = importlib.import_module("purereg.inference.bootstrap")
+
+
+@pytest.mark.parametrize("kind", ["residual", "case"])
+@pytest.mark.parametrize(("name", "options"), [("lm", {}), ("rlm", {"tol": 1e-12})])
+def test_draws_match_a_loop_in_r(golden, gala, name, options, kind):
+    fit = getattr(pr, name)("Species ~ Area", gala, **options)
+    draws = pr.bootstrap(fit, draws=20, kind=kind, seed=pr.RRandom(3))
+    golden(f"bootstrap/{name}_{kind}").check(draws, rtol=ITERATED)
+
+
+def test_random_starts_share_rs_stream_with_the_draws(golden, gala):
+    rng, formula = pr.RRandom(3), "Species ~ Area + Elevation + Nearest + Scruz + Adjacent"
+    fit = pr.lts(formula, gala, method="mass", seed=rng)
+    golden("bootstrap/ltsreg_random_starts").check(pr.bootstrap(fit, draws=5, seed=rng))
+
+
+@pytest.mark.parametrize("name", ["lm", "huber", "MM", "lts", "ltsreg"])
+def test_a_batch_of_case_draws_equals_its_members(name):
+    data = random_data(1, n=30)
+    samples = pr.bootstrap(
+        FITTERS[name]("y ~ X", data), draws=4, kind="case", seed=pr.RRandom(1)
+    ).samples
+    for sample, rows in zip(samples, pr.RRandom(1).indices(30, 120).reshape(4, 30), strict=True):
+        assert_allclose(sample, FITTERS[name]("y ~ X", take(data, rows)).coef, atol=1e-5)
+
+
+def test_gls_draws_resample_weighted_innovations_and_estimate_phi_again():
+    data = random_data(2, n=40)
+    fit = FITTERS["gls"]("y ~ X", data, weights="w")
+    samples = pr.bootstrap(fit, draws=3, seed=pr.RRandom(1)).samples
+    innovations = fit.sigma * (fit.normalized_residuals - fit.normalized_residuals.mean())
+    L = np.linalg.cholesky(fit.phi ** np.abs(data["t"][:, None] - data["t"]))
+    for sample, rows in zip(samples, pr.RRandom(1).indices(40, 120).reshape(3, 40), strict=True):
+        y = fit.fitted + L @ innovations[rows] / np.sqrt(data["w"])
+        assert_allclose(
+            sample, FITTERS["gls"]("y ~ X", data | {"y": y}, weights="w").coef, atol=1e-7
+        )
+
+
+def test_intervals_are_studentized_so_that_normal_errors_give_students():
+    rng = np.random.default_rng(0)
+    fit = pr.lm("y ~ X", {"X": rng.normal(size=(40, 25)), "y": rng.normal(size=40)})
+    widths = np.diff(pr.bootstrap(fit, draws=20000).interval()) / np.diff(fit.confint())
+    assert_allclose(widths, 1, atol=0.03)  # plain percentiles would give 0.54
+
+
+@pytest.mark.parametrize("name", ["lm", "gls", "huber", "MM"])
+def test_each_draw_has_the_standard_errors_of_a_real_refit(name):
+    data = random_data(5, n=30)
+    fit = FITTERS[name]("y ~ X", data, weights="w")
+    errors = resampler(fit, "residual", 0)(1).y[0] * fit.error_scale / np.sqrt(data["w"])
+    refit = FITTERS[name]("y ~ X", data | {"y": fit.fitted + errors}, weights="w")
+    ratios = pr.bootstrap(fit, draws=1).error_ratios[0]
+    assert_allclose(ratios, refit.std_error / fit.std_error, rtol=1e-5)
+
+
+def test_lts_draws_have_no_false_spike_at_zero():
+    fit = pr.lts("y ~ X", random_data(6, n=60, p=6))
+    edge = np.abs(fit.normalized_residuals[fit.subset]).max()
+    drawn = resampler(fit, "residual", 0)(200).y
+    assert np.mean(np.abs(drawn) <= edge) < 0.45 < fit.h / 60  # the share that raw residuals have
+
+
+def test_residual_draws_respect_weights():
+    data = random_data(3, n=200)
+    data["y"] = np.random.default_rng(0).normal(size=200) / data["w"] ** 2
+    fit = pr.lm("y ~ X", data, weights="w^4")
+    assert_allclose(pr.bootstrap(fit, draws=4000).std_error, fit.std_error, rtol=0.05)
+
+
+@pytest.mark.parametrize("name", FITTERS)
+def test_the_size_of_the_chunks_changes_no_draw(name, monkeypatch):
+    fit = FITTERS[name]("y ~ X", random_data(4, n=25))
+    whole = pr.bootstrap(fit, draws=5).samples
+    monkeypatch.setattr(module, "CHUNK_CELLS", 0)
+    assert_allclose(pr.bootstrap(fit, draws=5).samples, whole, atol=1e-7)
+
+
+@pytest.mark.parametrize("name", ["lm", "huber", "lts"])
+def test_draws_that_lose_a_level_are_counted(toy, name):
+    fit = FITTERS[name]("y ~ I(x == 10)", toy)
+    lost = (pr.RRandom(1).indices(10, 500).reshape(50, 10) != 9).all(axis=1)
+    with pytest.warns(pr.PureregWarning, match=f"{lost.sum()} of 50"):
+        draws = pr.bootstrap(fit, draws=50, kind="case", seed=pr.RRandom(1))
+    assert np.array_equal(np.isnan(draws.samples[:, 0]), lost)
+    assert f"{lost.sum()} failed" in repr(draws)
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_slow_work_shows_progress_on_a_terminal_only(toy, monkeypatch, terminal):
+    stream, clock = io.StringIO(), itertools.count(step=0.6)
+    stream.isatty = lambda: terminal
+    monkeypatch.setattr(sys, "stderr", stream)
+    monkeypatch.setattr(module, "monotonic", lambda: next(clock))
+    monkeypatch.setattr(module, "CHUNK_CELLS", 0)
+    pr.bootstrap(pr.lm("y ~ x", toy), draws=3)
+    assert ("2 of 3 draws" in stream.getvalue(), "0 of 3" in stream.getvalue()) == (terminal, False)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"kind": "case"}, "correlation"),
+        ({"kind": "wild"}, "kind"),
+        ({"draws": 0}, "draws"),
+        ({"draws": 10**12}, "at most"),
+        ({"seed": 0.5}, "seed"),
+    ],
+)
+def test_bad_requests(options, message):
+    with pytest.raises(pr.PureregError, match=message):
+        pr.bootstrap(FITTERS["gls"]("y ~ X", random_data(2)), **options)
+
+
+def test_an_exact_fit_has_nothing_to_resample(toy):
+    with doubts_allowed(), pytest.raises(pr.PureregError, match="is exact"):
+        pr.bootstrap(pr.lm("I(2 * x) ~ x", toy))
+
+
+def test_draws_that_fit_exactly_do_not_blow_up_the_interval():
+    scores = {"y": np.repeat([1, 2, 3, 4, 5], [2, 8, 18, 9, 3])}
+    assert_allclose(pr.bootstrap(pr.rlm("y ~ 1", scores)).interval(), [[2.8, 3.4]], atol=0.1)
+    assert pr.bootstrap(pr.lm("y ~ 1", {"y": [0] * 28 + [1, 1]})).interval().max() < 0.2
