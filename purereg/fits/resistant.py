@@ -122,6 +122,11 @@ class History:
     criterion: Floats
     criterion_name: str
 
+    @property
+    def step_name(self) -> str:
+        """What one step is called."""
+        return "reweighting pass" if self.criterion_name == "scale" else "C-step"
+
     def __len__(self) -> int:
         return len(self.criterion)
 

@@ -63,7 +63,16 @@ def lts(
     There is no formula for its standard errors: use `bootstrap`, or `rlm(method="MM")`.
     """
     check_choice("method", method, ("fast", "mass"))
-    frame = model_frame(formula, data)
+    fit = fit_trimmed(model_frame(formula, data), h=h, method=method, seed=seed)
+    issue_warnings(fit)
+    return fit
+
+
+@quiet
+def fit_trimmed(
+    frame: Frame, *, h: int | None = None, method: str = "fast", seed: int | RRandom = 0
+) -> "TrimmedFit":
+    """The estimate for the rows and columns that a formula has made."""
     solution = resistant_solution(frame)
     n, p = len(frame.rows), len(solution.kept)
     check_searchable(p, "lts")
@@ -83,11 +92,9 @@ def lts(
         residuals = plane.residuals(frame.X, response(frame))
 
     moved = np.append(True, np.diff(trail, axis=0).any(axis=1))  # it stood still while others ran
-    fit = TrimmedFit(
+    return TrimmedFit(
         frame, solution, plane, residuals, part.exact, searcher, posed.basis, subset, trail[moved]
     )
-    issue_warnings(fit)
-    return fit
 
 
 def choose_h(h: int | None, n: int, p: int) -> int:
@@ -144,7 +151,9 @@ class Searcher:
         if not isinstance(seed, RRandom):
             check_count("seed", seed, least=-(2**31) if method == "mass" else 0)
         if method == "mass":
-            return cls(h, intercept, 0, mass_subsets(n, p, seed))
+            return cls(
+                h, intercept, 0 if isinstance(seed, RRandom) else seed, mass_subsets(n, p, seed)
+            )
         if isinstance(seed, RRandom):
             seed = int(seed.runif(1)[0] * 2**32)
         return cls(h, intercept, seed, None)
@@ -201,6 +210,11 @@ class TrimmedFit(Fit):
         return trimmed_scale(self.residuals, self.subset, self.rank)
 
     @frozen_property
+    def robust_weights(self) -> Floats:
+        """1 for the h rows that were fitted, and 0 for the others."""
+        return self.subset.astype(float)
+
+    @frozen_property
     def is_outlier(self) -> Bools:
         """The rows that lie too far from the fit to be chance."""
         return self.reweighted.is_outlier
@@ -237,6 +251,25 @@ class TrimmedFit(Fit):
         return super().warnings() + ([few] if n <= 2 * p else [])
 
     # The rest is for the code that works with fits.
+
+    @property
+    def options(self) -> dict[str, Any]:
+        options = {
+            "h": None if self.h == self.nobs // 2 + (self.rank + 1) // 2 else self.h,
+            "method": None if self.searcher.subsets is None else "mass",
+            "seed": self.searcher.seed or None,
+        }
+        return {option: value for option, value in options.items() if value is not None}
+
+    def refit(self, frame: Frame) -> "TrimmedFit":
+        options = self.options
+        if "h" in options:  # the same share of the rows
+            options["h"] = -(-self.h * len(frame.rows) // self.nobs)
+        return fit_trimmed(frame, **options)
+
+    @property
+    def high_breakdown(self) -> bool:
+        return True
 
     @cached_property
     def reweighted(self) -> Reweighted:

@@ -21,7 +21,7 @@ from typing import Any
 
 import numpy as np
 
-from purereg.arrays import Bools, Floats
+from purereg.arrays import Bools, Floats, frozen_property
 from purereg.data import Table
 from purereg.errors import PureregError, check_choice, check_probability, quiet
 from purereg.fits import summary
@@ -79,17 +79,22 @@ def rlm(
     default = "bisquare" if method == "MM" else "huber"
     estimator = Estimator(method, choose_psi(default if psi is None else psi, tuning), tol)
 
-    frame = model_frame(formula, data, weights=weights)
-    if method == "MM":
+    fit = fit_robust(model_frame(formula, data, weights=weights), estimator)
+    issue_warnings(fit)
+    return fit
+
+
+@quiet
+def fit_robust(frame: Frame, estimator: "Estimator") -> "RobustFit":
+    """The estimate for the rows and columns that a formula has made."""
+    if estimator.method == "MM":
         solution = resistant_solution(frame)
         check_searchable(len(solution.kept), "method='MM'")
         basis = resistant_basis(frame, solution)
     else:
         solution = solve_frame(frame)
         basis = solution.basis
-    fit = reweighted_fit(frame, solution, pose(frame, basis), estimator)
-    issue_warnings(fit)
-    return fit
+    return reweighted_fit(frame, solution, pose(frame, basis), estimator)
 
 
 def reweighted_fit(
@@ -197,6 +202,11 @@ class RobustFit(WaldFit):
         """The coefficients and the scale, from the start through each pass."""
         return History(self.names, self.blank_aliased(self.path[0]), self.path[1], "scale")
 
+    @frozen_property
+    def is_outlier(self) -> Bools:
+        """The rows that lie more than 2.5 scales from the fit."""
+        return np.abs(self.whiten(self.residuals)) > 2.5 * self.scale
+
     def weights_table(self) -> Table:
         """The robustness weights by row label, smallest first."""
         order = np.argsort(self.robust_weights, kind="stable")
@@ -224,6 +234,26 @@ class RobustFit(WaldFit):
         return super().warnings() + ([] if self.converged else [unfinished])
 
     # The rest is for the code that works with fits.
+
+    @property
+    def options(self) -> dict[str, Any]:
+        method, psi, tol = self.estimator.method, self.estimator.psi, self.estimator.tol
+        name = type(psi).__name__.lower()
+        options = {
+            "method": None if method == "M" else method,
+            "psi": None if method == "MM" or name == "huber" else name,
+            "tuning": None if psi == type(psi)() else astuple(psi),
+            "tol": None if tol == 1e-4 else tol,
+        }
+        return {option: value for option, value in options.items() if value is not None}
+
+    def refit(self, frame: Frame) -> "RobustFit":
+        return fit_robust(frame, self.estimator)
+
+    @property
+    def psi(self) -> Psi:
+        """The ψ function, with its `weight(|u|)` = ψ(u)/u and its `slope(|u|)` = ψ'(u)."""
+        return self.estimator.psi
 
     @property
     def high_breakdown(self) -> bool:
