@@ -18,9 +18,11 @@ from numpy.typing import NDArray
 
 from purereg.arrays import Bools, Floats, Ints, frozen_property, read_only
 from purereg.covariance.whitener import Diagonal, Whitener
-from purereg.data import Factor
+from purereg.data import Factor, Table
 from purereg.errors import PureregError, quiet, warn
+from purereg.fits.combinations import Combinations
 from purereg.formula import Frame
+from purereg.formula.response import Scale, response_scale
 from purereg.printing import Text, counted, listing
 from purereg.solvers.least_squares import Solution, least_squares
 from purereg.solvers.linear.centring import Basis, CentredCoef
@@ -31,11 +33,11 @@ from purereg.solvers.robust.reweighting import Problem
 class Fit:
     """A fitted linear model. Every per-row result is in the data's order and matches `rows`.
 
-    frame       the rows and columns that the formula made of the data
-    solution    least squares on all of them: the rank, and the orthonormal basis
-    plane       the estimate
-    residuals   response minus fitted value, never weighted
-    exact_fit   whether the scale of the errors is zero, up to rounding
+    frame          the rows and columns that the formula made of the data
+    solution       least squares on all of them: the rank, and the orthonormal basis
+    centred_coef   the estimate
+    residuals      response minus fitted value, never weighted
+    exact_fit      whether the scale of the errors is zero, up to rounding
     """
 
     fitter: ClassVar[str]  # the function that makes this kind of fit
@@ -115,9 +117,37 @@ class Fit:
         return self.whiten(self.residuals) / self.error_scale
 
     @quiet
-    def predict(self, new: Any) -> Floats:
-        """The fitted mean for each row of `new`; NaN where a predictor is missing."""
-        return self.predict_at(*self.frame.design.matrix(new))
+    def predict(self, new: Any = None, *, scale: str = "model") -> Floats:
+        """The fitted mean for each row of `new`, or of the rows used; NaN if a value is missing.
+
+        scale="response" undoes a log, root or power of the response. The result is then a median.
+        """
+        undo = self.on_scale(scale).undo
+        if new is None:
+            return undo(self.fitted.copy())
+        X, offset = self.frame.design.matrix(new)
+        predicted = self.centred_coef.at(X) + (0 if offset is None else offset)
+        return undo(np.where(self.predictable(X), predicted, np.nan))
+
+    def coef_table(self, level: float = 0.95) -> Table:
+        """By name: `estimate`, `std_error`, `df`, `t_value`, `p_value`, `lower` and `upper`.
+
+        An estimator with no formula for its standard errors has NaN for all but the first.
+        """
+        return self.coefficients.table(self.names, level)
+
+    def row_table(self) -> Table:
+        """A row for each of the data's, with NaN in those left out, to set beside the data.
+
+        It has `fitted`, `residual` and `normalized`, and then the influence measures of a
+        least-squares fit, or the `weight` that a robust one gave.
+        """
+        columns = {"fitted": self.fitted, "residual": self.residuals}
+        columns |= {"normalized": self.normalized_residuals, **self.row_measures()}
+        n = self.nobs + self.frame.n_missing + self.frame.n_zero_weight
+        padded = np.full((len(columns), n), np.nan)
+        padded[:, self.rows] = list(columns.values())
+        return Table(dict(zip(columns, padded, strict=True)), labels=self.frame.row_labels)
 
     def summary(self) -> Text:
         """The fit as a page of text, laid out like R's summary."""
@@ -127,6 +157,20 @@ class Fit:
         return str(self.summary())
 
     # The rest is for the code that works with fits: diagnostics, anova and the bootstrap.
+
+    @property
+    def coefficients(self) -> Combinations:
+        """The combinations that pick out one coefficient each."""
+        unknown = np.full(len(self.coef), np.nan)
+        return Combinations(self.coef, unknown, unknown)
+
+    def row_measures(self) -> dict[str, Floats]:
+        """What this kind of fit adds to `row_table`."""
+        return {}
+
+    def on_scale(self, scale: str) -> Scale:
+        """The way from fitted values to the scale that a user chose: "model" or "response"."""
+        return response_scale(self.frame.design.response, self.frame.y, scale)
 
     @property
     def options(self) -> dict[str, Any]:
@@ -211,20 +255,23 @@ class Fit:
         blanked[..., self.solution.kept] = values[..., self.solution.kept]
         return blanked
 
-    def predict_at(self, X: Floats, offset: Floats | None) -> Floats:
-        """`predict`, for new rows that are already a design matrix."""
-        predicted = self.centred_coef.at(X) + (0 if offset is None else offset)
-        if self.rank < X.shape[1]:
+    def estimable(self, X: Floats) -> Bools:
+        """Which rows x have an x·β that does not depend on which aliased columns were dropped."""
+        if self.rank == X.shape[1]:
+            return np.ones(len(X), dtype=bool)
+        return self.solution.estimable(X, np.ptp(self.frame.X, axis=0))
+
+    def predictable(self, X: Floats) -> Bools:
+        """Which new rows have a prediction that needs no aliased column. It warns of the others."""
+        known = self.estimable(X)
+        if (unknown := np.flatnonzero(~known)).size:
             # R returns a number here, which depends on which aliased column it dropped.
-            unknown = np.flatnonzero(~self.solution.estimable(X, np.ptp(self.frame.X, axis=0)))
-            if unknown.size:
-                predicted[unknown] = np.nan
-                rows = listing([str(i + 1) for i in unknown[:6]], unknown.size)
-                warn(
-                    f"the prediction is NaN in row {rows} of the new data: it needs "
-                    f"{listing(self.aliased)}, which the fit could not estimate"
-                )
-        return predicted
+            rows = listing([str(i + 1) for i in unknown[:6]], unknown.size)
+            warn(
+                f"the prediction is NaN in row {rows} of the new data: it needs "
+                f"{listing(self.aliased)}, which the fit could not estimate"
+            )
+        return known
 
     def warnings(self) -> list[str]:
         """What the fitter warns of and the summary repeats."""

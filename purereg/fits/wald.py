@@ -1,16 +1,9 @@
-"""How sure can we be of an estimate? Wald's tests and intervals.
+"""What can a fit with standard errors tell us? Wald's tests and intervals.
 
-Most fits have a covariance of the form s² F Fᵀ, where F Fᵀ = (XᵀWX)⁻¹ comes from least squares
-and only the number s depends on the method. Any combination x·b then has the standard error
-s ‖Fᵀx‖, and
-
-    (x·b - x·β) / (s ‖Fᵀx‖)
-
-follows Student's distribution on n - p degrees of freedom: exactly for least squares with normal
-errors, and roughly for the others. With x a unit vector, that tests one coefficient. With x a new
-row, it gives an interval for the mean there. A new observation adds the variance of its own error.
-
-Wald (1943), Trans. Amer. Math. Soc. 54, 426.
+Its covariance is s² F Fᵀ: `covariance_scale` gives s, and `covariance_basis` gives F. `combine`
+turns any rows c into the estimates c·b with their standard errors (combinations.py). With c a unit
+vector, that tests one coefficient. With c a new row, it gives an interval for the mean there. A new
+observation adds the variance of its own error.
 
 >>> import purereg as pr
 >>> fit = pr.lm("y ~ 1", {"y": [1.0, 1, 1, 5]})
@@ -27,11 +20,11 @@ import numpy as np
 from purereg.arrays import Floats, frozen_property
 from purereg.data import Source, Table
 from purereg.errors import PureregError, check_choice, quiet
-from purereg.fits.combinations import Combinations, critical_t
+from purereg.fits.combinations import Combinations
 from purereg.fits.fit import Fit, check_fit
 from purereg.formula import evaluate_weights
-from purereg.numerics.scaling import row_norms
-from purereg.solvers.linear.centring import Basis
+from purereg.numerics.scaling import row_norms, unscale_rows
+from purereg.solvers.linear.centring import Basis, centre_rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,15 +61,9 @@ class WaldFit(Fit):
     @quiet
     def combine(self, L: Floats) -> Combinations:
         """The estimates of L @ β. A row of L that the data cannot determine gives NaN."""
-        # The intercept's entry says how many times a row holds the centre and the level.
-        times = L[:, 0] if self.frame.design.intercept else np.zeros(len(L))
-        centred = L - np.outer(times, self.centred_coef.centre)
-        estimate = times * self.centred_coef.level + centred @ self.centred_coef.slopes
-        Q = (L - np.outer(times, self.covariance_basis.centre)) @ self.covariance_basis.matrix
-        known = np.ones(len(L))
-        if self.rank < L.shape[1]:
-            rows = L + np.outer(1 - times, self.solution.basis.centre)
-            known[~self.solution.estimable(rows, np.ptp(self.frame.X, axis=0))] = np.nan
+        Q = centre_rows(L, self.covariance_basis.centre) @ self.covariance_basis.matrix
+        estimate = self.centred_coef.combine(L)
+        known = np.where(self.estimable(L), 1.0, np.nan)
         error = self.covariance_scale * row_norms(Q)
         return Combinations(estimate * known, error * known, self.degrees_of_freedom(Q) * known)
 
@@ -106,33 +93,43 @@ class WaldFit(Fit):
         """Confidence intervals: a row of lower and upper ends for each coefficient."""
         return self.coefficients.interval(level)
 
-    def coef_table(self, level: float = 0.95) -> Table:
-        """By name: `estimate`, `std_error`, `df`, `t_value`, `p_value`, `lower` and `upper`."""
-        return self.coefficients.table(self.names, level)
-
     @quiet
     def predict_interval(
-        self, new: Any, *, kind: str = "confidence", level: float = 0.95, weights: Any = None
+        self,
+        new: Any = None,
+        *,
+        kind: str = "confidence",
+        level: float = 0.95,
+        weights: Any = None,
+        scale: str = "model",
     ) -> Table:
-        """Predictions with intervals: a Table of `fit`, `lower` and `upper`.
+        """Predictions with intervals, for `new` or the rows used: `fit`, `lower` and `upper`.
 
         A "confidence" interval is for the mean. A "prediction" interval is for one new
-        observation, independent of those fitted; after a weighted fit it needs the new rows'
-        `weights` (a number, a vector or an expression), on the same scale as the fit's.
+        observation, independent of those fitted; after a fit with given weights it needs the new
+        rows' `weights` (a number, a vector or an expression), on the same scale as the fit's.
+        scale="response" undoes a log, root or power of the response, which makes `fit` a median.
         """
         check_choice("kind", kind, ("confidence", "prediction"))
-        source = Source(new)
-        X, offset = self.frame.design.matrix(source)
-        predicted = self.predict_at(X, offset)
-        Q = self.covariance_basis.coordinates(X)
-        spread = self.covariance_scale * np.sqrt(np.einsum("ij,ij->i", Q, Q))
+        if weights is not None and (kind != "prediction" or new is None):
+            raise PureregError("weights apply only to kind='prediction', on new rows")
+        back, source = self.on_scale(scale), None if new is None else Source(new)
+        if source is None:
+            X, offset = self.frame.X, self.frame.offset
+        else:
+            X, offset = self.frame.design.matrix(source)
+            self.predictable(X)
+        means = self.combine(X)
+        predicted, spread = means.estimate + (0 if offset is None else offset), means.std_error
         if kind == "prediction":
-            spread = np.hypot(spread, self.error_scale / np.sqrt(self.new_weights(weights, source)))
-        elif weights is not None:
-            raise PureregError("weights apply only to kind='prediction'")
-        margin = critical_t(level, self.degrees_of_freedom(Q)) * spread
-        columns = {"fit": predicted, "lower": predicted - margin, "upper": predicted + margin}
-        return Table(columns, labels=source.labels)
+            w = self.whitener.weights if source is None else self.new_weights(weights, source)
+            spread = np.hypot(spread, unscale_rows(np.full(len(X), self.error_scale), w))
+        lower, upper = back.undo_interval(
+            Combinations(predicted, spread, means.df).interval(level)
+        ).T
+        columns = {"fit": back.undo(predicted), "lower": lower, "upper": upper}
+        title = f"Median of {back.name}" if back.is_median else None
+        return Table(columns, labels=self.labels if source is None else source.labels, title=title)
 
     def new_weights(self, weights: Any, source: Source) -> Floats:
         """The weights of new rows, for a prediction interval."""

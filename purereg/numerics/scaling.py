@@ -43,8 +43,11 @@ def norm(x: Floats) -> float:
 
 
 def row_norms(A: Floats) -> Floats:
-    """The length of each row of a small matrix, with the same care."""
-    return np.hypot.reduce(A, axis=-1, initial=0.0)
+    """The length of each row, with the same care."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", A, A))
+    if lengths.size and not 1e-140 < lengths.min() <= lengths.max() < 1e140:
+        return np.hypot.reduce(A, axis=-1, initial=0.0)  # safe at any size, but far slower
+    return lengths
 
 
 def median(A: Floats) -> Floats:

@@ -26,7 +26,7 @@ from purereg.arrays import EPS, Bools, Floats, Ints
 from purereg.errors import PureregError, quiet
 from purereg.numerics.scaling import scale_rows
 from purereg.numerics.triangular import back_substitute, invert
-from purereg.solvers.linear.centring import Basis, CentredCoef, centred_product
+from purereg.solvers.linear.centring import Basis, CentredCoef, centre_rows, centred_product
 from purereg.solvers.linear.rank import has_full_rank, independent_columns, rounding_noise
 from purereg.solvers.linear.refinement import refine_inverse, refine_solution
 from purereg.solvers.linear.standardise import Standardised, standardise
@@ -140,7 +140,7 @@ class Solution:
 
         `typical` holds the columns' ranges, which say how exactly the relations are known.
         """
-        centred = X - self.basis.centre
+        centred = centre_rows(X, self.basis.centre)
         # How far each entry may be off: half a double's digits, and the rounding of its offset.
         slack = 1e-8 * (np.abs(centred) + typical) + 32 * EPS * np.abs(X)
         broken = np.delete(centred, self.kept, axis=1) - centred[:, self.kept] @ self.aliases

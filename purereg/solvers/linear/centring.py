@@ -1,10 +1,10 @@
-"""How do we hold a fitted plane, or a basis, so that a huge offset cannot spoil it?
+"""How do we hold coefficients, or a basis, so that a huge offset cannot spoil them?
 
 With x near 1e9, the intercept and the slope's share of ŷ are both huge and nearly cancel. So we
 keep the centre that was subtracted, and subtract it from any new row before multiplying.
 
->>> plane = CentredCoef(centre=np.array([0.0, 1e9]), level=5.0, slopes=np.array([0.0, 0.1]))
->>> plane.at(np.array([[1.0, 1e9 + 1]])), plane.coef[0]
+>>> b = CentredCoef(centre=np.array([0.0, 1e9]), level=5.0, slopes=np.array([0.0, 0.1]))
+>>> b.at(np.array([[1.0, 1e9 + 1]])), b.coef[0]
 (array([5.1]), np.float64(-99999995.0))
 """
 
@@ -17,7 +17,7 @@ from purereg.arrays import Floats, row_blocks
 
 @dataclass(frozen=True, eq=False)
 class CentredCoef:
-    """A fitted plane, ŷ = level + (x - centre)·slopes, in a form that offsets cannot spoil."""
+    """The coefficients of ŷ = level + (x - centre)·slopes, a form that offsets cannot spoil."""
 
     centre: Floats
     level: float
@@ -26,6 +26,10 @@ class CentredCoef:
     def at(self, X: Floats) -> Floats:
         """ŷ for each row of X."""
         return self.level + centred_product(X, self.centre, self.slopes)
+
+    def combine(self, L: Floats) -> Floats:
+        """L @ b, for rows that need not hold the intercept exactly once."""
+        return self.level * L[:, :1].sum(axis=1) + centre_rows(L, self.centre) @ self.slopes
 
     def residuals(self, X: Floats, y: Floats) -> Floats:
         """y - ŷ, with the level taken from y first, where it cancels exactly."""
@@ -59,6 +63,14 @@ class Basis:
         F = self.matrix.copy()
         F[:1] -= self.centre @ self.matrix
         return F
+
+
+def centre_rows(L: Floats, centre: Floats) -> Floats:
+    """Each row less the centre, taken as many times as the row holds the intercept.
+
+    That is once for a row of data, and not at all for the difference of two.
+    """
+    return L - L[:, :1] * centre if centre.any() else L
 
 
 def centred_product(X: Floats, centre: Floats, B: Floats) -> Floats:
