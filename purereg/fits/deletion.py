@@ -22,14 +22,17 @@ array([-3. , -1.5,  4.5])
 """
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from purereg.arrays import Floats
 from purereg.errors import quiet
 from purereg.fits.solving import response
-from purereg.fits.wald import WaldFit
 from purereg.numerics.scaling import norm
+
+if TYPE_CHECKING:
+    from purereg.fits.wald import WaldFit
 
 CANCELLED = 1e-5  # a smaller difference has lost more than five digits
 UNREACHED = 1e-12  # a smaller √(1 - h) is rounding error
@@ -37,7 +40,7 @@ DWARFING = 1e6  # an entry so many times the others in its column may hide them 
 
 
 @quiet
-def delete_each_row(fit: WaldFit) -> "Deletions":
+def delete_each_row(fit: "WaldFit") -> "Deletions":
     """The deletion formulas for a least-squares fit, with refits where they cancel."""
     Q = fit.whitener.leave_one_out(fit.orthonormal_rows())
     e = fit.whitener.leave_one_out(fit.solution.residuals)
@@ -53,7 +56,7 @@ def delete_each_row(fit: WaldFit) -> "Deletions":
 
     suspects = np.flatnonzero((complement < CANCELLED) | (share_left < CANCELLED))
     if suspects.size:
-        Q = fit.orthonormal_rows()  # a refit needs the whitened rows, not the isolated ones
+        Q = fit.orthonormal_rows()  # a refit needs the whitened rows, not the leave-one-out ones
     refitted = {}
     for i in suspects.tolist():
         complement[i], error[i], deleted_norm[i], refitted[i] = refit_without(fit, Q, i)
@@ -61,7 +64,7 @@ def delete_each_row(fit: WaldFit) -> "Deletions":
     return Deletions(leverage, complement, error, deleted_norm, refitted)
 
 
-def refit_without(fit: WaldFit, Q: Floats, i: int) -> tuple[float, float, float, Floats]:
+def refit_without(fit: "WaldFit", Q: Floats, i: int) -> tuple[float, float, float, Floats]:
     """1 - h, the prediction error, the residual norm and the coefficients, by a real refit.
 
     A column that marks row i absorbs that row whatever it holds, and so deletes it, even when
