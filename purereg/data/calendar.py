@@ -1,7 +1,10 @@
 """How far apart are two dates? That depends on the unit in which the series was kept.
 
-Monthly data are one month apart, though that is 28 to 31 days, and daily data are one day apart,
-though summer time makes that 23 or 25 hours. So we look for the calendar's own unit.
+Monthly data are one month apart, though that is 28 to 31 days, or anything up to 61 if the day of
+the visit varies. Daily data are one day apart, though summer time makes that 23 or 25 hours.
+Counted in too fine a unit, a negative correlation would change its sign with the parity of those
+numbers, and be lost. So we look for the calendar's own unit. Irregular dates have none, and keep
+their exact gaps.
 
 >>> count_dates(np.array(["2024-01-31", "2024-02-29", "2024-04-30"], dtype="datetime64[D]"))
 (array([0., 1., 3.]), 'month')
@@ -13,36 +16,95 @@ from typing import Any
 
 import numpy as np
 
-from purereg.arrays import Floats
+from purereg.arrays import Bools, Floats, Ints
 from purereg.data import Factor
 from purereg.errors import PureregError
 
-HOUR, DAY = 3600, 86400  # in seconds
+HOUR, DAY, MONTH = 3600, 86400, 2_629_746  # in seconds; the month is the calendar's average
+LEEWAY = 10 * DAY  # "the first Monday" moves by 6 days, and unequal months add 3 more
+ZONES = sorted(range(-12, 15), key=abs)  # the hours by which local time may be ahead of UTC
 ISO_DATE = r"\d{4}-\d\d(-\d\d([T ][\d:.]+)?)?"
 
 
-def count_dates(dates: Any) -> tuple[Floats, str]:
-    """Dates as numbers, in the largest unit that makes all their differences whole, and its name.
+def count_dates(dates: Any, group: Ints | None = None) -> tuple[Floats, str]:
+    """The time from the first date of each row's group, and the name of its unit.
 
-    Counted in days, month ends would be 28 to 31 apart, and the sign of a negative φ would
-    follow the parity of those numbers. Summer time would do the same to days counted in hours.
+    The dates may come in any order, but none may be missing.
     """
-    first = dates.min()
-    seconds = (dates - first) / np.timedelta64(1, "s")
+    codes = np.zeros(len(dates), dtype=np.intp) if group is None else group
+    order = np.lexsort((dates, codes))
+    dates, first = dates[order], np.diff(codes[order], prepend=-1) != 0
+    whole = dates.astype("datetime64[s]")  # a difference of nanoseconds overflows after 292 years
+    fraction = (dates - whole) / np.timedelta64(1, "s")
+    seconds = since_first(whole.astype(np.int64), first) + since_first(fraction, first)
+    time = np.empty(len(dates))
+    time[order], unit = in_own_unit(whole, seconds, first)
+    return time, unit
+
+
+def in_own_unit(dates: Any, seconds: Floats, first: Bools) -> tuple[Floats, str]:
+    """Sorted dates in the largest unit that suits them. `first` marks where each group starts."""
+    shortest = gaps(seconds, first).min(initial=np.inf)
     days = np.rint(seconds / DAY)
+    # An hour's slip is summer time, unless the series has readings only hours apart.
     slip = np.abs(seconds - days * DAY)
-    if slip.any():
-        # An hour's slip is summer time, unless the series has readings only hours apart.
-        by_an_hour = np.isin(slip, (0, HOUR)).all()
-        if not by_an_hour or np.diff(np.unique(seconds)).min() < DAY / 2:
-            return seconds, "second"
-    day = first.astype("datetime64[D]") + days.astype("timedelta64[D]")
-    for date in (day, day + np.timedelta64(1, "D")):  # the same day of each month, or the last
-        month = date.astype("datetime64[M]")
-        if np.ptp((date - month).astype(np.int64)) == 0:
-            months = (month - month.min()).astype(float)
-            return (months, "month") if (months % 12).any() else (months / 12, "year")
-    return days, "day"
+    daily = not slip.any() or (shortest >= DAY / 2 and np.isin(slip, (0, HOUR)).all())
+    months = whole_months(seconds, first)
+    counted_in_days = daily and np.gcd.reduce(days.astype(np.int64)) >= 28  # as every four weeks
+    if months is None and not counted_in_days:
+        months = calendar_months(dates, seconds, first)
+    if months is not None:
+        return (months, "month") if (months % 12).any() else (months / 12, "year")
+    return (days, "day") if daily else (seconds, "second")
+
+
+def whole_months(seconds: Floats, first: Bools) -> Floats | None:
+    """Months, if each group keeps to about one day of the month, such as the last working day."""
+    months = np.rint(seconds / MONTH)
+    slip, starts = seconds - months * MONTH, np.flatnonzero(first)
+    wander = np.maximum.reduceat(slip, starts) - np.minimum.reduceat(slip, starts)
+    return months if wander.max() <= LEEWAY and gaps(months, first).all() else None
+
+
+def calendar_months(dates: Any, seconds: Floats, first: Bools) -> Floats | None:
+    """Months, if each group has one date in each calendar month (or each third, ...), on any day.
+
+    Dates with a time zone come to us in UTC, where midnight on the 1st may be in the month
+    before. So times of day are tried on the calendar of each zone.
+    """
+    actual = gaps(seconds, first) / MONTH
+    if actual.mean() < 0.5:
+        return None
+    timed = (dates != dates.astype("datetime64[D]")).any()
+    for hours in ZONES if timed else [0]:
+        local = dates + np.timedelta64(hours, "h")
+        months = since_first(local.astype("datetime64[M]").astype(np.int64), first)
+        if is_schedule(gaps(months, first), actual):
+            return months.astype(float)
+    return None
+
+
+def is_schedule(counted: Ints, actual: Floats) -> bool:
+    """Whether gaps, as counted on the calendar and in actual months, are those of regular visits.
+
+    Up to a quarter may be longer than the rest, where a visit was missed. Visits every five weeks
+    or so skip some months too, but there the actual gap is hardly longer.
+    """
+    step = counted.min()
+    if step == 0 or (counted % step).any():
+        return False
+    missed = counted > step
+    return not missed.any() or bool(missed.mean() <= 0.25 and actual[missed].mean() > 1.5 * step)
+
+
+def since_first(values: Any, first: Bools) -> Any:
+    """Each value less the first of its group."""
+    return values - values[first][np.cumsum(first) - 1]
+
+
+def gaps(values: Any, first: Bools) -> Any:
+    """The differences between neighbours within a group."""
+    return np.diff(values)[~first[1:]]
 
 
 def parse_dates(text: Factor, name: str) -> Any:
