@@ -1,12 +1,12 @@
 """How much would the estimate vary from sample to sample? Make new samples and see.
 
-Every estimator here is equivariant: adding Xb to y adds b to the estimate. So we fit the drawn
-errors alone (resampling.py), and add the result to the estimate. All the draws of a chunk are
-fitted at once.
+Draw a data set (resampling.py), refit, and repeat: `refit_each`. Every fit can do that. A fit that
+also has `refit_batch` takes many draws at once, which is far quicker: `refit_in_batches`.
 
 Residual draws take the fit's own σ and φ for the truth, so their plain percentiles cover too
-little, the more so with many coefficients or a large φ. Where there are standard errors, we
-therefore use the percentiles of t* = (b* - b) / se*, in which each draw estimates its own:
+little, the more so with few rows or a large φ. So do those of a few groups. Where there are
+standard errors, we therefore use the percentiles of t* = (b* - b) / se*, in which each draw
+estimates its own:
 
     from  b - se · t*(97.5%)  to  b - se · t*(2.5%)
 
@@ -19,29 +19,28 @@ Application, chapters 5 and 6.
 ((200, 2), 0)
 """
 
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from time import monotonic
 
 import numpy as np
 
 from purereg.arrays import Bools, Floats, row_blocks
+from purereg.distributions import qt
 from purereg.distributions.r_random import RRandom
 from purereg.errors import PureregError, check_choice, check_count, check_probability, quiet, warn
 from purereg.fits.fit import Fit, check_fit
-from purereg.fits.wald import WaldFit
-from purereg.inference.resampling import resampler
-from purereg.models.gls_fit import GlsFit
-from purereg.models.lts import TrimmedFit
-from purereg.numerics.scaling import row_norms
-from purereg.printing import aligned, grid
+from purereg.fits.wald import has_standard_errors
+from purereg.inference.resampling import error_sampler, frame_sampler, index_stream, rows_by_group
+from purereg.numerics.scaling import row_norms, scale_rows
+from purereg.printing import aligned, counted, grid
+from purereg.progress import with_progress
 from purereg.solvers.robust.reweighting import Problem
 
 MAX_SAMPLES = 10**8  # draws times coefficients; 800 MB
-CHUNK_CELLS = 2**19  # numbers held at a time, for all the draws of a chunk
+BATCH_CELLS = 2**19  # numbers held at a time, for all the draws of a batch
 EXACT_DRAW = 1e-3  # a draw whose se* is a smaller share of se has fitted exactly
+FEWEST_GROUPS = 5  # four groups make only 35 different draws
 
 
 @quiet
@@ -52,33 +51,109 @@ def bootstrap(
 
     fit    from `lm`, `gls`, `rlm` or `lts`
     draws  how many data sets to make
-    kind   "residual" resamples the errors (for gls, their innovations); "case" resamples rows,
-           which also holds when the variance is unequal, but not under correlation
+    kind   "residual" resamples the whitened errors. "case" resamples rows, or whole groups where
+           errors are correlated within them, and holds whatever the errors' variance.
     seed   a whole number, or an `RRandom` to get the very draws of a loop over `sample` in R.
-           Those are plain, so for lts and MM their intervals can be too narrow.
+           Those take the residuals as they are, so they vary too little.
     """
     check_request(fit, draws, kind, seed)
-    draw = resampler(fit, kind, seed)
-    to_coef = fit.working_basis.to_coef.T * fit.error_scale
-    size = 1 + CHUNK_CELLS // fit.refit_cells(own_X=kind == "case")
-    refit: Callable[[Problem], tuple[Floats, Floats]] = fit.refit_batch
-    if isinstance(seed, RRandom) and isinstance(fit, TrimmedFit) and fit.draws_r_starts:
-        size, refit = 1, partial(fit.refit_with_starts_from, seed)  # one stream serves both in R
-
-    moves = np.empty((draws, len(fit.names)))
-    ratios = np.empty(moves.shape)
-    for chunk in with_progress(row_blocks(draws, size)):
-        positions, ratios[chunk] = refit(draw(chunk.stop - chunk.start))
-        moves[chunk] = positions @ to_coef
-
-    studentized = kind == "residual" and isinstance(fit, WaldFit)
-    result = Bootstrap(fit.names, fit.coef, kind, fit.coef + moves, ratios if studentized else None)
+    whole_groups = kind == "case" and fit.whitener.correlated
+    if (
+        getattr(type(fit), "refit_batch", None) not in (None, getattr(Fit, "refit_batch", None))
+        and not whole_groups
+    ):
+        samples, ratios = refit_in_batches(fit, draws, kind, seed)
+    else:
+        samples, ratios = refit_each(fit, draws, kind, seed)
+    studentized = has_standard_errors(fit) and (kind == "residual" or whole_groups)
+    drawn = what_is_drawn(fit, kind, seed)
+    result = Bootstrap(fit.names, fit.coef, kind, drawn, samples, ratios if studentized else None)
     if result.failed:
         warn(
             f"{result.failed} of {draws} bootstrap draws failed, because they lost a factor level "
             "or did not converge; the intervals rest on the others"
         )
     return result
+
+
+def refit_each(fit: Fit, draws: int, kind: str, seed: int | RRandom) -> tuple[Floats, Floats]:
+    """Each draw's coefficients, and its standard errors over the fit's; NaN where it fails."""
+    draw_frame = frame_sampler(fit, kind, seed)
+    samples, ratios = np.full((2, draws, len(fit.names)), np.nan)
+    for i in with_progress(range(draws), "bootstrap"):
+        try:
+            refit = fit.refit(draw_frame())
+        except PureregError:  # such as too few distinct rows to estimate a variance
+            continue
+        if refit.aliased == fit.aliased and getattr(refit, "converged", True):
+            samples[i] = refit.coef
+            if has_standard_errors(fit) and has_standard_errors(refit):
+                ratios[i] = refit.std_error / fit.std_error
+    return samples, ratios
+
+
+def refit_in_batches(fit: Fit, draws: int, kind: str, seed: int | RRandom) -> tuple[Floats, Floats]:
+    """The same, many draws at a time.
+
+    Adding Xb to y adds b to any of our estimates. So we fit the drawn errors alone, in units of
+    their scale and in the fit's own basis, and add the result to the estimate.
+    """
+    draw_batch = batch_sampler(fit, kind, seed)
+    refit_batch, size = fit.refit_batch, batch_size(fit, kind)
+    if isinstance(seed, RRandom) and getattr(fit, "draws_r_starts", False):
+        # In R, one stream serves the draws and each search's random starts in turn.
+        refit_batch, size = partial(fit.refit_with_starts_from, seed), 1
+    to_coef = fit.working_basis.to_coef.T * fit.error_scale
+    samples, ratios = np.empty((2, draws, len(fit.names)))
+    for batch in with_progress(row_blocks(draws, size), "bootstrap"):
+        coef, ratios[batch] = refit_batch(draw_batch(batch.stop - batch.start))
+        samples[batch] = fit.coef + coef @ to_coef
+    return samples, ratios
+
+
+def batch_sampler(fit: Fit, kind: str, seed: int | RRandom) -> Callable[[int], Problem]:
+    """A function that gives so many data sets, with their rows scaled by the prior weights."""
+    n, weights, whitener = fit.nobs, fit.frame.weights, fit.whitener
+    Z = scale_rows(fit.working_basis.coordinates(fit.frame.X), weights)
+    errors = scale_rows(fit.residuals, weights) / fit.error_scale
+    if kind == "residual":
+        data, draw_errors = Problem(Z, errors[None]), error_sampler(fit, seed)
+        return lambda count: data.with_y(
+            scale_rows(whitener.unwhiten(draw_errors(count).T), weights).T
+        )
+    indices = index_stream(seed)
+
+    def draw_cases(count: int) -> Problem:
+        rows = indices(n, count * n).reshape(count, n)
+        return Problem(Z.T.take(rows, axis=1).transpose(1, 2, 0), errors[rows])
+
+    return draw_cases
+
+
+def batch_size(fit: Fit, kind: str) -> int:
+    """How many draws to fit at once: enough to keep numpy busy, and few enough to stay in cache."""
+    n, p = fit.nobs, fit.rank
+    columns = p if kind == "case" or fit.whitener.correlated else 1  # each draw has its own X
+    cells = n * columns + p * p
+    if fit.high_breakdown or not has_standard_errors(
+        fit
+    ):  # a search: 500 starts, and the residuals of up to 30 that go on
+        cells += 500 * p * columns + min(30 * n, 36_000)
+    return 1 + BATCH_CELLS // cells
+
+
+def what_is_drawn(fit: Fit, kind: str, seed: int | RRandom) -> str:
+    """How the data sets are made, in words."""
+    if kind == "case":
+        groups = fit.whitener.correlated
+        return f"{len(rows_by_group(fit))} whole groups" if groups else "whole rows"
+    residuals = "residuals" if fit.whitener.weights is None else "weighted residuals"
+    residuals = "whitened residuals" if fit.whitener.correlated else residuals
+    if isinstance(seed, RRandom):
+        return f"plain {residuals}, as a loop over sample() in R does"
+    if hasattr(fit, "reweighted"):
+        return "smoothed residuals of least squares on the inliers (seed=RRandom(...) draws as R)"
+    return f"{residuals}, enlarged by sqrt(n / (n - p))"
 
 
 def check_request(fit: Fit, draws: int, kind: str, seed: int | RRandom) -> None:
@@ -90,23 +165,14 @@ def check_request(fit: Fit, draws: int, kind: str, seed: int | RRandom) -> None:
         check_count("seed", seed, least=0)
     if draws * len(fit.names) > MAX_SAMPLES:
         raise PureregError(f"draws times coefficients may be at most {MAX_SAMPLES:,}")
-    if kind == "case" and isinstance(fit, GlsFit) and fit.correlation is not None:
-        raise PureregError("resampling rows would destroy their correlation; use kind='residual'")
     if fit.exact_fit or not fit.rank:
         reason = "is exact" if fit.rank else "has no coefficients"
         raise PureregError(f"the fit {reason}, so there is nothing to resample")
-
-
-def with_progress(chunks: list[slice]) -> Iterator[slice]:
-    """The chunks, with a count on the terminal once the work has taken a second."""
-    start, line = monotonic(), ""
-    for chunk in chunks:
-        if monotonic() - start > 1 and sys.stderr is not None and sys.stderr.isatty():
-            line = f"bootstrap: {chunk.start} of {chunks[-1].stop} draws"
-            print(f"\r{line}", end="", file=sys.stderr, flush=True)
-        yield chunk
-    if line:
-        print(f"\r{' ' * len(line)}\r", end="", file=sys.stderr, flush=True)
+    if kind == "case" and fit.whitener.correlated and len(rows_by_group(fit)) < FEWEST_GROUPS:
+        raise PureregError(
+            "resampling rows would destroy their correlation, and resampling whole groups needs "
+            f"at least {FEWEST_GROUPS}; use kind='residual'"
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -116,6 +182,7 @@ class Bootstrap:
     names          the coefficients' names
     estimate       their values in the original fit
     kind           "residual" or "case"
+    drawn          what was drawn, in words
     samples        their values in each draw, draws × p; a failed draw is a row of NaN
     error_ratios   each draw's standard errors over the fit's; None unless intervals are studentized
     """
@@ -123,6 +190,7 @@ class Bootstrap:
     names: list[str]
     estimate: Floats
     kind: str
+    drawn: str
     samples: Floats
     error_ratios: Floats | None
 
@@ -140,14 +208,13 @@ class Bootstrap:
     @quiet
     def std_error(self) -> Floats:
         """The standard deviation of each coefficient over the draws."""
-        good = self.samples[self.succeeded]
-        return row_norms((good - good.sum(axis=0) / len(good)).T) / np.sqrt(len(good) - 1)
+        return standard_deviation(self.samples[self.succeeded])
 
     @quiet
     def interval(self, level: float = 0.95) -> Floats:
         """A row of lower and upper ends for each coefficient.
 
-        They are bootstrap-t intervals for residual draws of lm, gls and rlm, and otherwise the
+        They are bootstrap-t intervals where there are `error_ratios`, and otherwise the
         percentiles of `samples`.
         """
         check_probability("level", level)
@@ -158,11 +225,45 @@ class Bootstrap:
             # On tied data a draw may fit exactly. It has no t*, so we take its b* - b as it is.
             ratios = np.where(self.error_ratios > EXACT_DRAW, self.error_ratios, 1)
             values = self.estimate - (values - self.estimate) / ratios
-        return np.quantile(values[self.succeeded], [(1 - level) / 2, (1 + level) / 2], axis=0).T
+        return percentile_interval(values[self.succeeded], level)
 
     def __repr__(self) -> str:
         values = {"Estimate": self.estimate, "Std. Error": self.std_error}
         values["2.5 %"], values["97.5 %"] = self.interval().T
         lines = grid({name: aligned(column) for name, column in values.items()}, self.names)
-        title = f"Bootstrap of {self.kind}s: {len(self.samples)} draws, {self.failed} failed"
-        return "\n".join([title, *lines])
+        title = (
+            f"Bootstrap of {self.kind}s: {counted(len(self.samples), 'draw')}, {self.failed} failed"
+        )
+        intervals = "percentiles" if self.error_ratios is None else "studentized (bootstrap-t)"
+        if too_few(len(self.samples) - self.failed, 0.95):
+            intervals += ", extended by a normal curve since the draws are few"
+        return "\n".join([title, *lines, f"Drawn: {self.drawn}", f"Intervals: {intervals}"])
+
+
+def percentile_interval(values: Floats, level: float) -> Floats:
+    """For each column of B draws, the ends between which a share `level` of all draws would fall.
+
+    B draws cut the line into B + 1 pieces that are equally likely to hold the next. So the k-th
+    smallest stands for the quantile k / (B + 1). The usual (k - 1) / (B - 1) spans too little:
+    93% for 95% at B = 100.
+
+    >>> percentile_interval(np.arange(1.0, 40)[:, None], 0.95).round(9)
+    array([[ 1., 39.]])
+    """
+    B, tail = len(values), (1 - level) / 2
+    lower, upper = np.quantile(values, [tail, 1 - tail], axis=0, method="weibull")
+    if too_few(B, level):  # go on to the prediction interval of a normal sample
+        margin = qt(1 - tail, B - 1) * standard_deviation(values) * np.sqrt(1 + 1 / B)
+        mean = values.mean(axis=0)
+        lower, upper = np.minimum(lower, mean - margin), np.maximum(upper, mean + margin)
+    return np.column_stack([lower, upper])
+
+
+def too_few(draws: int, level: float) -> bool:
+    """Whether even the smallest and the largest of so many draws span less than `level`."""
+    return (draws - 1) / (draws + 1) < level
+
+
+def standard_deviation(values: Floats) -> Floats:
+    """That of each column, with no overflow."""
+    return row_norms((values - values.sum(axis=0) / len(values)).T) / np.sqrt(len(values) - 1)

@@ -24,9 +24,13 @@ VARIANCE_WITHIN = 0.911  # of a standard normal, cut off there
 def trimmed_scale(residuals: Floats, subset: Bools, p: int) -> float:
     """The standard deviation of normal errors that would leave the subset these residuals."""
     n, h = len(subset), int(subset.sum())
-    q = float(qnorm((n + h) / (2 * n)))
-    variance_left = 1 - 2 * n * q * float(dnorm(q)) / h if h < n else 1.0
-    return norm(residuals[subset]) / math.sqrt(h * variance_left)
+    return norm(residuals[subset]) / math.sqrt(h * truncated_variance(h / n))
+
+
+def truncated_variance(share: float) -> float:
+    """The variance of the central `share` of a standard normal distribution."""
+    q = float(qnorm((1 + share) / 2))
+    return 1 - 2 * q * float(dnorm(q)) / share if share < 1 else 1.0
 
 
 @dataclass(frozen=True, eq=False)

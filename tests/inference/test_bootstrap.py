@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import purereg as pr
-from purereg.inference.resampling import resampler
+from purereg.inference.resampling import error_sampler, frame_sampler
 
 from golden_files import ITERATED
 from support import FITTERS, doubts_allowed, random_data, take
@@ -64,8 +64,8 @@ def test_intervals_are_studentized_so_that_normal_errors_give_students():
 def test_each_draw_has_the_standard_errors_of_a_real_refit(name):
     data = random_data(5, n=30)
     fit = FITTERS[name]("y ~ X", data, weights="w")
-    errors = resampler(fit, "residual", 0)(1).y[0] * fit.error_scale / np.sqrt(data["w"])
-    refit = FITTERS[name]("y ~ X", data | {"y": fit.fitted + errors}, weights="w")
+    y = frame_sampler(fit, "residual", 0)().y
+    refit = FITTERS[name]("y ~ X", data | {"y": y}, weights="w")
     ratios = pr.bootstrap(fit, draws=1).error_ratios[0]
     assert_allclose(ratios, refit.std_error / fit.std_error, rtol=1e-5)
 
@@ -73,7 +73,7 @@ def test_each_draw_has_the_standard_errors_of_a_real_refit(name):
 def test_lts_draws_have_no_false_spike_at_zero():
     fit = pr.lts("y ~ X", random_data(6, n=60, p=6))
     edge = np.abs(fit.normalized_residuals[fit.subset]).max()
-    drawn = resampler(fit, "residual", 0)(200).y
+    drawn = error_sampler(fit, 0)(200)
     assert np.mean(np.abs(drawn) <= edge) < 0.45 < fit.h / 60  # the share that raw residuals have
 
 
@@ -88,7 +88,7 @@ def test_residual_draws_respect_weights():
 def test_the_size_of_the_chunks_changes_no_draw(name, monkeypatch):
     fit = FITTERS[name]("y ~ X", random_data(4, n=25))
     whole = pr.bootstrap(fit, draws=5).samples
-    monkeypatch.setattr(module, "CHUNK_CELLS", 0)
+    monkeypatch.setattr(module, "BATCH_CELLS", 0)
     assert_allclose(pr.bootstrap(fit, draws=5).samples, whole, atol=1e-7)
 
 
@@ -104,13 +104,13 @@ def test_draws_that_lose_a_level_are_counted(toy, name):
 
 @pytest.mark.parametrize("terminal", [True, False])
 def test_slow_work_shows_progress_on_a_terminal_only(toy, monkeypatch, terminal):
-    stream, clock = io.StringIO(), itertools.count(step=0.6)
+    stream, clock = io.StringIO(), itertools.count(step=1.2)
     stream.isatty = lambda: terminal
     monkeypatch.setattr(sys, "stderr", stream)
-    monkeypatch.setattr(module, "monotonic", lambda: next(clock))
-    monkeypatch.setattr(module, "CHUNK_CELLS", 0)
+    monkeypatch.setattr("purereg.progress.monotonic", lambda: next(clock))
+    monkeypatch.setattr(module, "BATCH_CELLS", 0)
     pr.bootstrap(pr.lm("y ~ x", toy), draws=3)
-    assert ("2 of 3 draws" in stream.getvalue(), "0 of 3" in stream.getvalue()) == (terminal, False)
+    assert ("bootstrap: 67%" in stream.getvalue(), " 0%" in stream.getvalue()) == (terminal, False)
 
 
 @pytest.mark.parametrize(
