@@ -2,6 +2,7 @@
 
 from purereg.data.bundled import BUNDLED, load
 from purereg.data.columns import Column, Logical, factor, to_column
+from purereg.data.containers import check_row_order
 from purereg.data.factors import Factor, as_factor
 from purereg.data.files import read_csv
 from purereg.data.labels import RowLabels
@@ -18,6 +19,7 @@ __all__ = [
     "Source",
     "Table",
     "as_factor",
+    "check_row_order",
     "factor",
     "format_number",
     "load",

@@ -33,6 +33,10 @@ class Logical:
     def __len__(self) -> int:
         return len(self.values)
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        """Each row as True, False or None."""
+        return np.where(np.isnan(self.values), np.array(None), self.values == 1)
+
 
 Column: TypeAlias = Floats | Logical | Factor | NDArray[np.datetime64]
 

@@ -45,6 +45,15 @@ def library(container: Any) -> str:
     return next((package for package in packages if package in _LIBRARIES), "")
 
 
+def headings(matrix: Any) -> tuple[str, ...]:
+    """The names of a data frame's columns; none for any other container."""
+    if type(matrix) is np.ndarray:
+        return ()
+    # Ask the type, because a pandas object also shows its contents as attributes.
+    names = (name for name in ("column_names", "columns") if hasattr(type(matrix), name))
+    return next((tuple(map(str, getattr(matrix, name))) for name in names), ())
+
+
 def check_row_order(values: Any, name: str, other: Any) -> None:
     """Refuse a pandas column that has the rows of `other` in another order.
 

@@ -59,16 +59,11 @@ def _shown(
     """The labels and the columns to show, each under its heading, and a note if not all are."""
     is_long = n_rows > MOST_ROWS
     rows = np.r_[:ENDS, n_rows - ENDS : n_rows] if is_long else np.arange(n_rows)
-    vectors = {}
-    for name, column in columns.items():
-        values = column[rows] if isinstance(column, np.ndarray) else np.asarray(column.take(rows))
-        if values.ndim == 1:
-            vectors[name] = values
-        else:
-            matrix = values.reshape(len(rows), np.prod(values.shape[1:]))
-            vectors |= {f"{name}.{j + 1}": vector for j, vector in enumerate(matrix.T)}
+    vectors = as_vectors(
+        {n: c[rows] if isinstance(c, np.ndarray) else c.take(rows) for n, c in columns.items()}
+    )
     stub = ["", *map(one_line, labels.take(rows).tolist())]
-    cells = [[one_line(n), *_cells(n, v)] for n, v in list(vectors.items())[:MOST_COLUMNS]]
+    cells = [[one_line(n), *format_cells(n, v)] for n, v in list(vectors.items())[:MOST_COLUMNS]]
     if is_long:
         for column in (stub, *cells):
             column.insert(1 + ENDS, "...")
@@ -78,7 +73,21 @@ def _shown(
     return stub, cells, f"{size}]" if is_long or not n_rows else ""
 
 
-def _cells(name: str, values: NDArray[Any]) -> list[str]:
+def as_vectors(columns: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
+    """The columns as arrays, with a matrix X cut into X.1, X.2, ..."""
+    vectors = {}
+    for name, column in columns.items():
+        values = np.asarray(column)
+        if values.ndim == 1:
+            vectors[name] = values
+        else:
+            matrix = values.reshape(len(values), np.prod(values.shape[1:]))
+            vectors |= {f"{name}.{j + 1}": vector for j, vector in enumerate(matrix.T)}
+    return vectors
+
+
+def format_cells(name: str, values: NDArray[Any]) -> list[str]:
+    """A column's cells as they are printed."""
     if values.dtype.kind == "f":
         # In one format for the column, a single 1e-20 would turn 0.25 into 2.5000e-01.
         if name.startswith("p_") and not ((values < 0) | (values > 1)).any():

@@ -11,7 +11,7 @@ the first level is the baseline that the coefficients of the others are measured
 import datetime
 import numbers
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any, TypeVar
@@ -37,6 +37,16 @@ class Factor:
     def __len__(self) -> int:
         return len(self.codes)
 
+    # As a sequence of names, it is a column that pandas, polars and pyarrow all take.
+    def __getitem__(self, rows: Any) -> Any:
+        codes = self.codes[rows]
+        if codes.ndim:
+            return self.take(rows)
+        return self.levels[codes] if codes >= 0 else None
+
+    def __iter__(self) -> Iterator[str | None]:
+        return iter(np.asarray(self).tolist())
+
     def take(self, rows: Any) -> "Factor":
         """Some of the rows, with all of the levels."""
         return replace(self, codes=self.codes[rows])
@@ -44,6 +54,9 @@ class Factor:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         """Each row's level as text, and None where it is missing."""
         return np.array([*self.levels, None], dtype=dtype or object)[self.codes]
+
+
+Sequence.register(Factor)  # inheriting would slow every isinstance(x, Factor)
 
 
 def as_factor(values: Factor | NDArray[Any], name: str = "values") -> Factor:
@@ -76,6 +89,17 @@ def with_levels(codes: Ints, names: Sequence[str], ordered: bool = False) -> Fac
     """
     levels, merged = encode(names)
     return Factor(np.append(merged, -1)[codes], tuple(levels), ordered)
+
+
+def nest(outer: Factor, inner: Factor, mark: str) -> Factor:
+    """The combinations of two factors that occur, named as "A/1" is, the outer running slowest."""
+    k = len(inner.levels)
+    pairs = np.where(
+        (outer.codes < 0) | (inner.codes < 0), -1, outer.codes * np.int64(k) + inner.codes
+    )
+    found = np.unique(pairs[pairs >= 0])
+    levels = tuple(outer.levels[i // k] + mark + inner.levels[i % k] for i in found.tolist())
+    return Factor(np.where(pairs < 0, -1, np.searchsorted(found, pairs)), levels)
 
 
 def distinct_cells(values: NDArray[Any], name: str) -> tuple[list[Any], Ints]:

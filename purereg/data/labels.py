@@ -41,6 +41,18 @@ class RowLabels:
             raise PureregError("labels must hold one label for each row")
         return cls(values)
 
+    @property
+    def are_numbers(self) -> bool:
+        """Whether the rows are only numbered from 1, for want of labels."""
+        return isinstance(self.values, range) and self.values == RowLabels.values
+
+    def match(self, other: "RowLabels") -> bool:
+        """Whether these are the same labels."""
+        a, b = self.values, other.values
+        if isinstance(a, range) or isinstance(b, range):
+            return type(a) is type(b) and a == b
+        return a is b or a.tobytes() == b.tobytes() or spell(a) == spell(b)
+
     def fits(self, n_rows: int) -> bool:
         """Whether there is one label for each of so many rows."""
         return len(self.values) in (n_rows, sys.maxsize - 1)

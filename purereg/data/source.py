@@ -8,6 +8,7 @@ cost nothing and never block a fit.
 (array([ 1., nan]), ('a', 'b'))
 """
 
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -16,8 +17,8 @@ import numpy as np
 
 from purereg.data.cells import Unread
 from purereg.data.columns import Column, interpret
-from purereg.data.containers import check_row_order, library, unwrap
-from purereg.data.factors import Factor, as_factor
+from purereg.data.containers import check_row_order, headings, library, unwrap
+from purereg.data.factors import Factor, as_factor, nest
 from purereg.data.labels import RowLabels
 from purereg.data.spelling import (
     composed,
@@ -35,7 +36,7 @@ class Source:
     """The columns of a Table, mapping, structured array, or pandas, polars or pyarrow table."""
 
     def __init__(self, data: Any) -> None:
-        self._data = data
+        self.data = data
         self._columns = data._columns if isinstance(data, Table) else data
         self._keys = _keys(self._columns)
         self._first: tuple[str, int] | None = None  # the first column used, and its length
@@ -51,8 +52,23 @@ class Source:
         return interpret(values, name, self.labels if _is_text(values) else RowLabels())
 
     def factor(self, name: str) -> Factor:
-        """A column as groups, whatever its cells look like."""
+        """A column as groups, whatever its cells look like.
+
+        Unless a column has that very name, "site/plot" and "site:plot" are the combinations.
+        """
+        if composed(name) not in self.names:
+            cuts = [cut.start() for cut in re.finditer("[/:]", name)]
+            for i in sorted(cuts, key=lambda i: _bare(name[:i]) not in self.names)[:1]:
+                return nest(
+                    self.factor(_bare(name[:i])), self.factor(_bare(name[i + 1 :])), name[i]
+                )
         return as_factor(self._stored(name), name)
+
+    def headings(self, name: str) -> tuple[str, ...]:
+        """The names of a matrix's own columns, if it came as a data frame."""
+        if isinstance(self.data, Table):
+            return self.data._headings.get(name, ())
+        return headings(self._columns[self._keys[self.names.index(name)]])
 
     def is_text(self, name: str) -> bool:
         """Whether there is such a column, and it holds text with no declared levels."""
@@ -69,16 +85,16 @@ class Source:
         """The number of rows. A mapping has as many as the first column that was used."""
         if self._first is not None:
             return self._first[1]
-        if not isinstance(self._data, Mapping):
-            return len(self._data)
-        return len(unwrap(self._data[self._keys[0]], self.names[0])) if self._keys else 0
+        if not isinstance(self.data, Mapping):
+            return len(self.data)
+        return len(unwrap(self.data[self._keys[0]], self.names[0])) if self._keys else 0
 
     @cached_property
     def labels(self) -> RowLabels:
         """The rows' own labels: a pandas index always counts, so `df.loc` finds a named row."""
-        if isinstance(self._data, Table):
-            return self._data._labels
-        return RowLabels.of(self._data.index) if library(self._data) == "pandas" else RowLabels()
+        if isinstance(self.data, Table):
+            return self.data._labels
+        return RowLabels.of(self.data.index) if library(self.data) == "pandas" else RowLabels()
 
     def _stored(self, name: str) -> Any:
         name = composed(str(name))
@@ -87,14 +103,19 @@ class Source:
         if self.names.count(name) > 1:
             raise PureregError(named_twice(name))
         values = self._columns[self._keys[self.names.index(name)]]
-        if not isinstance(self._data, Table):
-            if isinstance(self._data, Mapping):
+        if not isinstance(self.data, Table):
+            if isinstance(self.data, Mapping):
                 self.check_order(values, name)
             values = unwrap(values, name)
         self._first = first, length = self._first or (name, len(values))
         if len(values) != length:
             raise PureregError(unequal_lengths(name, len(values), first, length))
         return values
+
+
+def _bare(name: str) -> str:
+    """A column's name without the blanks or backticks around it."""
+    return composed(re.sub(r"^`([^`]*)`$", r"\1", name.strip()))
 
 
 def _is_text(values: Any) -> bool:

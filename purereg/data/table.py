@@ -10,21 +10,23 @@ to reshape or join, hand `to_dict()` to one.
 3 3 <NA>
 """
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Any, overload
+from typing import Any, NoReturn, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from purereg.arrays import Ints
-from purereg.data import display
+from purereg.data import display, export
 from purereg.data.cells import Unread
-from purereg.data.containers import unwrap
-from purereg.data.factors import Factor
+from purereg.data.containers import headings, unwrap
+from purereg.data.factors import Factor, spell_cell
 from purereg.data.labels import RowLabels
-from purereg.data.spelling import named_twice, no_column, unequal_lengths
+from purereg.data.spelling import named_twice, no_column, one_line, suggest, ticked, unequal_lengths
 from purereg.errors import PureregError
+from purereg.printing import Text
 
 
 class Table:
@@ -48,6 +50,7 @@ class Table:
             str(name): values if isinstance(values, Unread) else unwrap(values, name)
             for name, values in columns.items()
         }
+        self._headings = {str(name): headings(values) for name, values in columns.items()}
         if len(self._columns) < len(columns):
             [(name, _)] = Counter(map(str, columns)).most_common(1)
             raise PureregError(named_twice(name))
@@ -70,9 +73,74 @@ class Table:
         """The rows' labels: the data's own, else "1", "2", ... Chosen rows keep theirs."""
         return self._labels.take(np.arange(len(self)))
 
-    def to_dict(self) -> dict[str, Any]:
-        """The columns by name, as arrays. One with declared levels stays a factor."""
-        return {n: v if isinstance(v, Factor) else np.asarray(v) for n, v in self._columns.items()}
+    def row(self, label: object) -> dict[str, Any]:
+        """The values of the row that has this label, by column."""
+        name, labels = spell_cell(label), self.labels
+        found = np.flatnonzero(labels == name)
+        if len(found) == 0:
+            raise PureregError(
+                f"no row is labelled {ticked(name)}; {suggest(name, labels.tolist())}"
+            )
+        if len(found) > 1:
+            raise PureregError(f"{len(found)} rows are labelled {ticked(name)}; choose by position")
+        cells = {column: self[column][found[0]] for column in self}
+        return {
+            n: v.item() if isinstance(v, np.number | np.bool_ | np.str_) else v
+            for n, v in cells.items()
+        }
+
+    def to_dict(self, *, labels: str | None = None) -> dict[str, Any]:
+        """The columns by name, as pandas, polars and pyarrow take them.
+
+        `labels` names a first column to hold the rows' labels. Columns are arrays, but one with
+        declared levels stays a factor.
+        """
+        columns = {name: _portable(values) for name, values in self._columns.items()}
+        if labels in columns:
+            raise PureregError(
+                f"there is already a column {ticked(labels)}; give labels= another name"
+            )
+        return columns if labels is None else {labels: self.labels, **columns}
+
+    @overload
+    def to_csv(self, path: None = None, *, labels: str | None = None) -> str: ...
+    @overload
+    def to_csv(self, path: str | os.PathLike[str], *, labels: str | None = None) -> None: ...
+    def to_csv(self, path: Any = None, *, labels: str | None = None) -> str | None:
+        """Write the table to a CSV file in UTF-8, with every digit; without a path, give the text.
+
+        The rows' own labels come first, in a column named `labels`, or else with no name.
+        """
+        text = export.as_csv(self._with_labels(labels))
+        if path is None:
+            return text
+        if not isinstance(path, str | os.PathLike):
+            raise PureregError(f"to_csv needs a path, or none, not {type(path).__name__}")
+        try:
+            with open(os.path.expanduser(path), "w", encoding="utf-8", newline="") as file:
+                file.write(text)
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise PureregError(f"cannot write {one_line(str(path))}: {reason}") from None
+        return None
+
+    def to_markdown(self, *, labels: str | None = None) -> Text:
+        """The whole table in Markdown, rounded as it prints. `labels` heads the rows' labels."""
+        return Text(export.as_markdown(self._with_labels(labels), self.title))
+
+    def _with_labels(self, heading: str | None) -> dict[str, NDArray[Any]]:
+        if heading is None and not self._labels.are_numbers:
+            heading = ""
+        return display.as_vectors(self.to_dict(labels=heading))
+
+    def __array__(self, *args: Any, **options: Any) -> NoReturn:
+        # Otherwise numpy and pandas would iterate, and make a column of the columns' names.
+        raise PureregError(
+            'another library cannot take a Table as it is; pass table.to_dict(labels="term"), '
+            "or table.to_dict() to leave out the rows' labels"
+        )
+
+    __arrow_c_stream__ = __array__  # what polars and pyarrow ask for
 
     def __len__(self) -> int:
         return len(next(iter(self._columns.values()), ()))
@@ -89,13 +157,18 @@ class Table:
             return np.asarray(self._column(key))
         if isinstance(key, list) and key and all(isinstance(name, str) for name in key):
             chosen = {name: self._column(name) for name in key}
-            return Table(chosen, labels=self._labels, title=self.title)
+            return self._part(chosen, self._labels)
         rows = self._positions(key)
         chosen = {
             name: values[rows] if isinstance(values, np.ndarray) else values.take(rows)
             for name, values in self._columns.items()
         }
-        return Table(chosen, labels=self._labels.subset(rows), title=self.title)
+        return self._part(chosen, self._labels.subset(rows))
+
+    def _part(self, columns: Mapping[str, Any], labels: RowLabels) -> "Table":
+        part = Table(columns, labels=labels, title=self.title)
+        part._headings = self._headings
+        return part
 
     def _column(self, name: str) -> NDArray[Any] | Factor | Unread:
         if name not in self._columns:
@@ -120,3 +193,14 @@ class Table:
 
     def _repr_html_(self) -> str:
         return display.as_html(self._columns, self._labels, len(self), self.title)
+
+
+def _portable(column: NDArray[Any] | Factor | Unread) -> NDArray[Any] | Factor:
+    """A column in a type that the data-frame libraries share."""
+    if isinstance(column, Factor):
+        return column
+    values = np.asarray(column)
+    unit = np.datetime_data(values.dtype)[0] if values.dtype.kind == "M" else ""
+    if unit in ("Y", "M", "W", "h", "m", "s"):  # polars has only days, and fractions of a second
+        return values.astype("M8[D]" if unit.isupper() else "M8[ms]")
+    return values

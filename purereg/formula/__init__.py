@@ -7,10 +7,24 @@ expressions   a variable such as log(x) -> its `values`, in a `scope`
 coding        a term -> its columns
 design        all the columns, for this data and for new data
 frame         the rows that can be used; start reading here
+    inputs        the table's own columns behind them, for a reference grid
+    plain         all of that as builtins and arrays, to be stored
 """
 
 from purereg.formula.design import Design
 from purereg.formula.frame import Frame, evaluate_weights, model_frame
+from purereg.formula.inputs import Input, reference_grid
 from purereg.formula.nodes import quote_name
+from purereg.formula.plain import frame_from_plain, frame_to_plain
 
-__all__ = ["Design", "Frame", "evaluate_weights", "model_frame", "quote_name"]
+__all__ = [
+    "Design",
+    "Frame",
+    "Input",
+    "evaluate_weights",
+    "frame_from_plain",
+    "frame_to_plain",
+    "model_frame",
+    "quote_name",
+    "reference_grid",
+]

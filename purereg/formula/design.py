@@ -45,11 +45,12 @@ class Design:
     numeric_terms   the terms that are one numeric variable of one column
     assign          for each column: 0 for the intercept, k for terms[k - 1]
     offsets         the text of each offset(...)
+    expanded        the parsed response, variables and offsets
     """
 
     formula: str
     names: tuple[str, ...]
-    _expanded: Formula = field(repr=False)
+    expanded: Formula = field(repr=False)
     _parts: Sequence[Sequence[Part]] = field(repr=False)
     _levels: Mapping[str, tuple[str, ...]] = field(repr=False)
     _memory: Mapping[Hashable, Any] = field(repr=False)
@@ -62,20 +63,20 @@ class Design:
         a column that is absent are errors.
         """
         scope = Scope(new if isinstance(new, Source) else Source(new), self._memory)
-        values = evaluate_variables(self._expanded, scope)
-        offset = evaluate_offset(self._expanded, scope)
+        values = evaluate_variables(self.expanded, scope)
+        offset = evaluate_offset(self.expanded, scope)
         n = scope.source.n_rows
-        check_size(n, len(self.names), self._expanded.response, "this many rows")
+        check_size(n, len(self.names), self.expanded.response, "this many rows")
         incomplete = np.zeros(n, dtype=bool)
         for name, value in values.items():
-            node = self._expanded.variables[name]
+            node = self.expanded.variables[name]
             if isinstance(value, Factor):
                 values[name] = scope.with_levels(value, node, self._levels[name], False)
             if not surely_finite(value):
                 scope.refuse_infinite(value, node)
                 incomplete |= missing(value)
         if offset is not None:
-            scope.refuse_infinite(offset, offset_node(self._expanded))
+            scope.refuse_infinite(offset, offset_node(self.expanded))
             incomplete |= np.isnan(offset)
         X = self._build(values, np.arange(n), scope, ~incomplete)
         X[incomplete] = np.nan
@@ -92,7 +93,7 @@ class Design:
         X = np.empty((len(rows), len(self.names)), order="F")
         X[:, : self.intercept] = 1
         fill(X[:, self.intercept :], self._parts, values, rows)
-        for k, term in enumerate(self._expanded.terms):
+        for k, term in enumerate(self.expanded.terms):
             if len(term) > 1 and len(set(term) - self._levels.keys()) > 1:  # numbers multiplied
                 start, end = np.searchsorted(self.assign, [k + 1, k + 2])
                 if not surely_finite(X[:, start:end]):
@@ -103,11 +104,11 @@ class Design:
 
     @property
     def response(self) -> str:
-        return self._expanded.response.text
+        return self.expanded.response.text
 
     @property
     def intercept(self) -> bool:
-        return self._expanded.intercept
+        return self.expanded.intercept
 
     def levels(self, variable: str) -> tuple[str, ...]:
         """A variable's levels; none if it is numeric."""
@@ -115,20 +116,20 @@ class Design:
 
     @property
     def offsets(self) -> tuple[str, ...]:
-        return tuple(node.text for node in self._expanded.offsets)
+        return tuple(node.text for node in self.expanded.offsets)
 
     @cached_property
     def terms(self) -> tuple[str, ...]:
         # R's label for (x > 0):z is x > 0:z, which would be read back as something else.
         spelled = {
             name: name if node.kind in ("name", "call") else f"({name})"
-            for name, node in self._expanded.variables.items()
+            for name, node in self.expanded.variables.items()
         }
-        return tuple(":".join(spelled[name] for name in term) for term in self._expanded.terms)
+        return tuple(":".join(spelled[name] for name in term) for term in self.expanded.terms)
 
     @cached_property
     def term_variables(self) -> tuple[frozenset[str], ...]:
-        return tuple(map(frozenset, self._expanded.terms))
+        return tuple(map(frozenset, self.expanded.terms))
 
     @cached_property
     def numeric_terms(self) -> tuple[str, ...]:
@@ -137,6 +138,19 @@ class Design:
             for label, parts in zip(self.terms, self._parts, strict=True)
             if len(parts) == 1 == width(parts) and parts[0].variable not in self._levels
         )
+
+    @cached_property
+    def own_columns(self) -> dict[str, int | slice]:
+        """Where X holds a numeric column of the table, or a matrix, just as it came."""
+        places: dict[str, int | slice] = {}
+        start = int(self.intercept)
+        for parts in self._parts:
+            node, k = self.expanded.variables[parts[0].variable], width(parts)
+            is_numeric = node.text not in self._levels and ("unit", node.value) not in self._memory
+            if len(parts) == 1 and node.kind == "name" and is_numeric:
+                places[node.value] = start if k == 1 else slice(start, start + k)
+            start += k
+        return places
 
     @cached_property
     def assign(self) -> Ints:

@@ -15,13 +15,15 @@ array([[1., 1., 0.],
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from purereg.arrays import Bools, Floats, Ints, take_rows
 from purereg.data import Column, Factor, RowLabels, Source, to_column
+from purereg.data.spelling import ticked
 from purereg.errors import PureregError, quiet, warn
 from purereg.formula.design import (
     Design,
@@ -31,6 +33,8 @@ from purereg.formula.design import (
     offset_node,
 )
 from purereg.formula.expressions import evaluate, evaluate_variable, warn_if_undefined
+from purereg.formula.functions import GROUPING
+from purereg.formula.inputs import Input
 from purereg.formula.nodes import Node, quote_name
 from purereg.formula.parser import parse
 from purereg.formula.scope import Scope
@@ -39,6 +43,7 @@ from purereg.formula.values import (
     describe,
     doubtful,
     drop_unused,
+    equal,
     missing,
     surely_finite,
     take,
@@ -59,6 +64,8 @@ class Frame:
     row_labels     the labels of all of the data's rows
     n_missing      rows left out for a missing value; `n_zero_weight`, the others left out
     extras         further columns that the fitter asked for
+    raw            the table's columns behind the predictors, where X does not hold them
+    origin         the table itself, which is not copied, and its number of rows
     """
 
     design: Design
@@ -72,6 +79,60 @@ class Frame:
     n_missing: int
     n_zero_weight: int
     extras: dict[str, Column]
+    raw: dict[str, Column] = field(default_factory=dict, repr=False)
+    origin: tuple[Any, int] | None = field(default=None, repr=False)
+
+    @cached_property
+    def inputs(self) -> dict[str, Input]:
+        """The columns of the table that the predictors, offsets and weights are made from."""
+        design, inputs = self.design, {}
+        grouped = {name for node in design.expanded.variables.values() for name in _grouped(node)}
+        for name in _input_names(design.expanded, self.weights_text, design._memory):
+            if name in design.own_columns:
+                values: Column = self.X[:, design.own_columns[name]]
+            elif name in self.raw:
+                values = self.raw[name]
+            else:
+                raise PureregError(f"this fit was stored without {ticked(name)}; fit it again")
+            inputs[name] = Input(values, name in grouped or not isinstance(values, np.ndarray))
+        return inputs
+
+    @property
+    def table(self) -> Source | None:
+        """The table that was fitted, with all of its rows; None if it has changed, or is gone.
+
+        Each use checks it afresh: its length, and in the rows used, the labels, the response and
+        the `inputs`. A change to another column or to a row that was left out goes unnoticed.
+        """
+        return None if self.origin is None or self.why_no_table else Source(self.origin[0])
+
+    @property
+    def why_no_table(self) -> str:
+        """The reason that `table` is None, as a clause; else empty."""
+        if self.origin is None:
+            return "a stored fit does not keep its table"
+        try:
+            change = self._change(Source(self.origin[0]), self.origin[1])
+        except PureregError as error:
+            change = str(error).partition("\n")[0]
+        return change and f"the table has changed since the fit: {change}"
+
+    @quiet
+    def _change(self, source: Source, n_rows: int) -> str:
+        scope, response = Scope(source, self.design._memory), self.design.expanded.response
+        y = to_numbers(evaluate(response, scope), response, matrix=True)
+        if len(y) != n_rows:
+            return f"it has {len(y):,} rows, and had {n_rows:,}"
+        if not equal(y.ravel()[self.rows], self.y):
+            return f"the response {response.text} differs"
+        for name, column in self.inputs.items():
+            read = source.factor if isinstance(column.values, Factor) else source.column
+            if not equal(take(read(name), self.rows), column.values):
+                return f"column {ticked(name)} differs"
+        return "" if source.labels.match(self.row_labels) else "its row labels differ"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"origin": None}  # a pickle would copy columns that were never used
 
     def take(self, rows: Ints) -> "Frame":
         """Some of these rows, in any order and with any repeats."""
@@ -84,6 +145,7 @@ class Frame:
             weights=weights,
             rows=self.rows[rows],
             extras={name: take(column, rows) for name, column in self.extras.items()},
+            raw={name: take(column, rows) for name, column in self.raw.items()},
         )
 
 
@@ -126,7 +188,30 @@ def model_frame(
     X = design._build(values, rows, scope)
     text = weights if isinstance(weights, str) else None
     kept = {name: take(column, rows) for name, column in extras.items()}
-    return Frame(design, X, y, offset, w, text, rows, source.labels, n_missing, n_zero_weight, kept)
+    raw = {
+        name: take(scope.raw(name), rows)
+        for name in _input_names(expanded, text, scope.memory)
+        if name not in design.own_columns
+    }
+    counts, origin = (n_missing, n_zero_weight), (source.data, source.n_rows)
+    return Frame(design, X, y, offset, w, text, rows, source.labels, *counts, kept, raw, origin)
+
+
+def _input_names(formula: Formula, weights: str | None, memory: Mapping[Any, Any]) -> list[str]:
+    """The columns that the predictors, the offsets and the weights read, in that order."""
+    nodes = [*formula.variables.values(), *formula.offsets]
+    if weights is not None:
+        nodes.append(parse(quote_name(weights) if ("kind", weights) in memory else weights))
+    names = dict.fromkeys(name.value for node in nodes for name in node.names())
+    return [name for name in names if not memory.get(("built in", name))]
+
+
+def _grouped(node: Node) -> list[str]:
+    """The columns that an expression hands straight to factor() or the like."""
+    names = [name for arg in node.args for name in _grouped(arg)]
+    if node.kind == "call" and node.value in GROUPING:
+        names += [arg.value for arg in node.args if arg.kind == "name"]
+    return names
 
 
 @quiet

@@ -201,6 +201,7 @@ SUMMARIES: dict[str, Callable[[Floats], Any]] = {
     "sd": _sd,
     "var": lambda x: np.square(_sd(x)),
 }
+GROUPING = ("factor", "ordered", "as.factor", "as.ordered")  # these take a column as groups
 FUNCTIONS: dict[str, tuple[Callable[[Call], Value], str]] = {
     **{name: (partial(_row_by_row, f), "x") for name, f in ROW_BY_ROW.items()},
     **{name: (partial(_summary, f), "x * na.rm?") for name, f in SUMMARIES.items()},

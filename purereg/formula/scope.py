@@ -20,10 +20,12 @@ import numpy as np
 
 from purereg.arrays import Bools, Floats
 from purereg.data import Column, Factor, Logical, Source, nearest_name
+from purereg.data.spelling import ticked
 from purereg.errors import PureregError
 from purereg.formula.limits import MAX_CELLS, MAX_COLUMNS
 from purereg.formula.nodes import Node
 from purereg.formula.values import Value, by_row, describe, missing, recode
+from purereg.printing import listing
 
 T = TypeVar("T")
 
@@ -38,6 +40,7 @@ class Scope:
         self.memory = dict(memory)
         self.columns: dict[str, Floats | Logical | Factor] = {}
         self.factors: dict[str, Factor] = {}  # columns read for factor(name)
+        self.dates: dict[str, Column] = {}  # columns of dates, before they became numbers
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """What `compute` gave for this key when the model was fitted."""
@@ -60,6 +63,10 @@ class Scope:
             self.factors[node.value] = self.read(self.source.factor, node)
         return self.factors[node.value]
 
+    def raw(self, name: str) -> Column:
+        """A column that has been read, as it was then."""
+        return next(read[name] for read in (self.dates, self.columns, self.factors) if name in read)
+
     def lacks(self, name: str) -> bool:
         return name not in self.source.names
 
@@ -71,6 +78,8 @@ class Scope:
         column: Any = self.read(self.source.column, node)
         if isinstance(column, np.ndarray) and column.shape[1:] == (1,):
             column = column[:, 0]
+        if isinstance(column, np.ndarray) and column.ndim == 2:
+            column = self.in_fitted_order(column, node)
         kind = describe(column)
         fitted = self.memory.setdefault(("kind", node.value), kind)
         if kind != fitted:
@@ -81,10 +90,25 @@ class Scope:
             self.memory.setdefault(("seen", node.value), column.levels)
         elif kind == "dates":
             # As in R, dates count days and date-times count seconds.
+            self.dates[node.value] = column
             days = np.datetime_data(column.dtype)[0] in ("Y", "M", "W", "D")
             unit = self.memory.setdefault(("unit", node.value), "D" if days else "s")
             return (column - np.datetime64("1970-01-01")) / np.timedelta64(1, unit)
         return column
+
+    def in_fitted_order(self, matrix: Floats, node: Node) -> Floats:
+        """A matrix with its columns as they stood in the fit, if they had names both times."""
+        given = self.source.headings(node.value)
+        fitted = self.remember(("headings", node.value), lambda: given)
+        if given == fitted or not (given and fitted):
+            return matrix
+        places = {name: j for j, name in enumerate(given)}
+        if sorted(places) == sorted(fitted) and len(places) == len(given):
+            return matrix[:, [places[name] for name in fitted]]
+        if tuple(map(str, range(len(given)))) in (given, fitted):  # pandas' names for none
+            return matrix
+        here, there = (listing(list(map(ticked, names))) for names in (given, fitted))
+        raise node.error(f"{node.text} has the columns {here}, but had {there} in the fit")
 
     def read(self, reader: Callable[[str], T], node: Node) -> T:
         """Read a column, and underline its name in any complaint."""

@@ -104,6 +104,16 @@ def missing(column: Column) -> Bools:
     return by_row(np.isnan(column.values if isinstance(column, Logical) else column))
 
 
+def equal(a: Column, b: Column) -> bool:
+    """Whether two columns hold the same values, and lack the same ones."""
+    if isinstance(a, Factor) and isinstance(b, Factor):
+        return bool(((recode(a, b.levels) == b.codes) & (missing(a) == missing(b))).all())
+    if describe(a) != describe(b):
+        return isinstance(a, np.ndarray) and a.shape[1:] == (1,) and equal(a[:, 0], b)
+    x, y = (getattr(column, "values", column) for column in (a, b))
+    return np.array_equal(x, y) or np.array_equal(x, y, equal_nan=True)
+
+
 def by_row(cells: Bools) -> Bools:
     """The rows of a column or a matrix in which any cell is marked."""
     return np.asarray(cells.any(axis=1)) if cells.ndim == 2 else cells

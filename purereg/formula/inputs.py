@@ -1,0 +1,101 @@
+"""Which columns of the table went into the predictors, and what is typical of each?
+
+`log(Area)` is a variable of the model, and `Area` is its *input*. A marginal mean or a plot of
+the fitted curve predicts on a *reference grid* of inputs: every level of a factor, and a number
+at its mean (Searle, Speed and Milliken 1980, "Population marginal means in the linear model").
+As in emmeans, that is the mean of `Area`, not of its log, and `k` in `factor(k)` is a factor.
+
+>>> from purereg.formula import model_frame
+>>> data = {"y": [1, 2, 4, 8], "Area": [1, 10, 100, 1], "k": [4, 6, 4, 6]}
+>>> frame = model_frame("y ~ log10(Area) + factor(k)", data)
+>>> grid = reference_grid(frame.inputs)
+>>> grid["Area"], grid["k"].tolist()
+(array([28., 28.]), ['4', '6'])
+>>> frame.design.matrix(grid)[0].round(2)
+array([[1.  , 1.45, 0.  ],
+       [1.  , 1.45, 1.  ]])
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from purereg.data import Column, Factor, Logical, as_factor
+from purereg.data.containers import unwrap
+from purereg.data.spelling import suggest, ticked
+from purereg.errors import PureregError
+from purereg.formula.limits import MAX_GRID
+from purereg.formula.values import drop_unused
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    """A column of the table, in the rows that the fit used.
+
+    values     numbers (a vector or a matrix), dates, a Logical or a Factor
+    is_factor  whether the model takes it as groups: it is text or logical, or inside factor()
+    """
+
+    values: Column
+    is_factor: bool
+
+    @cached_property
+    def groups(self) -> Factor:
+        """The rows grouped by their value."""
+        values = self.values
+        return drop_unused(values if isinstance(values, Factor) else as_factor(np.asarray(values)))
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        """The levels that occur; none unless it is a factor."""
+        return self.groups.levels if self.is_factor else ()
+
+    @cached_property
+    def reference(self) -> NDArray[Any]:
+        """Its values on a reference grid: one for each level, or else only the mean."""
+        values = self.values
+        if isinstance(values, Factor):
+            return np.array(self.levels, dtype=object)
+        if isinstance(values, Logical):
+            return np.array(self.levels) == "TRUE"
+        if self.is_factor:
+            codes, first_rows = np.unique(self.groups.codes, return_index=True)
+            return values[first_rows[codes >= 0]]
+        if values.dtype.kind == "M":  # the mean of whole days is not a whole day
+            times = values[~np.isnat(values)].astype("M8[us]")
+            return np.mean(times.view(np.int64), keepdims=True).astype("M8[us]")
+        return np.asarray(np.nanmean(values, axis=0, keepdims=True))
+
+    @property
+    def range(self) -> tuple[Any, Any]:
+        """The least and the greatest value, of numbers or dates."""
+        values = np.asarray(self.values)
+        return np.nanmin(values, axis=0), np.nanmax(values, axis=0)
+
+
+def reference_grid(
+    inputs: Mapping[str, Input], at: Mapping[str, Any] | None = None
+) -> dict[str, NDArray[Any]]:
+    """A table of every combination of the inputs' reference values, the first running fastest.
+
+    `at` gives some inputs other values: one, or a vector.
+    """
+    axes = {name: column.reference for name, column in inputs.items()}
+    for name, given in (at or {}).items():
+        if name not in inputs:
+            raise PureregError(f"the model does not use {ticked(name)}; {suggest(name, inputs)}")
+        is_one = not isinstance(given, Factor) and np.ndim(given) < axes[name].ndim
+        axes[name] = np.asarray(unwrap([given] if is_one else given, name))
+    size = math.prod(map(len, axes.values()))
+    if not 0 < size <= MAX_GRID:
+        raise PureregError(f"the reference grid has {size:,} rows; it needs 1 to {MAX_GRID:,}")
+    grid, run = {}, 1
+    for name, values in axes.items():
+        grid[name] = values[np.arange(size) // run % len(values)]
+        run *= len(values)
+    return grid
