@@ -45,6 +45,8 @@ class Batch:
 
     def residuals(self, b: Floats) -> Floats:
         """y - Zb for each position b."""
+        if b.ndim == self.y.ndim:
+            return self.residuals(b[..., None, :])[..., 0, :]
         fitted = times(b, self.Z.mT)
         return np.subtract(self.y[..., None, :], fitted, out=fitted)
 

@@ -72,6 +72,11 @@ def row_sizes(X: Floats, y: Floats, weights: Floats | None) -> Floats:
     return sizes
 
 
+def wild_rows(frame: Frame) -> Bools:
+    """The rows that hold a value over a million times its column's typical one."""
+    return row_sizes(frame.X, response(frame), frame.weights) > WILD
+
+
 def response(frame: Frame) -> Floats:
     """What the coefficients have to explain: the response less any offset."""
     return frame.y if frame.offset is None else frame.y - frame.offset
