@@ -26,7 +26,7 @@ from purereg.arrays import Floats, row_blocks
 from purereg.distributions import qchisq
 from purereg.errors import PureregError, check_probability, quiet, warn
 from purereg.fits.fit import Fit
-from purereg.inference.anova import squares_fit
+from purereg.fits.wald import least_squares_fit
 from purereg.numerics.brent import find_root, minimise
 from purereg.numerics.scaling import binary_scale
 
@@ -40,7 +40,7 @@ def boxcox(fit: Fit, *, level: float = 0.95) -> "BoxCox":
     For a gls fit, φ stays at its estimate.
     """
     check_probability("level", level)
-    fit = squares_fit(fit, "boxcox")
+    fit = least_squares_fit(fit, "boxcox")
     check_transformable(fit)
     log_lik = power_likelihood(fit)
 
@@ -70,21 +70,35 @@ def boxcox(fit: Fit, *, level: float = 0.95) -> "BoxCox":
     return BoxCox(best, interval, level, lambdas, heights, cutoff)
 
 
+def power_transform(y: Floats, power: Floats | float) -> Floats:
+    """The z of a positive y, or a row of them for each in a column of powers.
+
+    Its Jacobian is 1, so the likelihood of a fit to z compares with that of a fit to y.
+    """
+    logs = np.log(y)
+    log_g = logs.mean()
+    power = np.where(power == 0, 1e-100, power)  # which gives the limit, log y
+    return np.exp(log_g) * np.expm1(power * (logs - log_g)) / power
+
+
+def log_jacobian(y: Floats, power: float) -> float:
+    """What to add to the log-likelihood of a fit to y^power (log y for 0) to make it one of y."""
+    return len(y) * math.log(abs(power) or 1) + (power - 1) * float(np.log(y).sum())
+
+
 def power_likelihood(fit: Fit) -> Callable[[Floats], Floats]:
     """The function ℓ, for a vector of powers. X is the same for all, so one Q serves them."""
-    logs = np.log(fit.frame.y)
-    logs -= logs.mean()  # divides y by its geometric mean
+    y = fit.frame.y / np.exp(np.log(fit.frame.y).mean())
     Q = fit.orthonormal_rows()
 
     def log_lik(powers: Floats) -> Floats:
         values = np.empty(powers.shape)
-        for some in row_blocks(len(powers), 1 + 2**18 // len(logs)):
-            power = np.where(powers[some] == 0, 1e-100, powers[some])[:, None]  # the limit, log y
-            z = fit.whiten((np.expm1(power * logs) / power).T)
+        for some in row_blocks(len(powers), 1 + 2**18 // len(y)):
+            z = fit.whiten(power_transform(y, powers[some, None]).T)
             scale = binary_scale(z)
             e = (z / scale).T
             e -= e @ Q @ Q.T
-            values[some] = -len(logs) * (np.log(scale) + np.log(np.vecdot(e, e)) / 2)
+            values[some] = -len(y) * (np.log(scale) + np.log(np.vecdot(e, e)) / 2)
         return np.where(np.isnan(values), -np.inf, values)
 
     return log_lik
