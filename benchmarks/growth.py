@@ -1,39 +1,125 @@
-"""How do time and memory grow with the rows, up to 10⁷ × 10? Needs about 5 GB.
+"""How do time and memory grow with the rows, and with the columns? Needs about 5 GB.
 
-    python benchmarks/growth.py
+    python benchmarks/growth.py [NAME ...] [--seed N] [--cpu] [--shrink FACTOR]
 
-Ten times the rows should cost at most about twelve times the time, and the peak memory should
-stay within four times the design matrix plus 64 MB.
+Ten times the rows should cost at most about twelve times the time, and twice the columns four to
+eight times. Peak memory should stay within four times the design matrix, plus a constant.
 """
 
-from collections.abc import Callable
-from typing import Any
+import argparse
+import sys
+import tracemalloc
+import warnings
+from collections.abc import Iterator
 
-from jobs import Columns, regression
-from peers import measure
+import numpy as np
+import samples
+from peers import Call, Stopwatch, python_scope, reason, time_limit
+from samples import Columns
 
-import purereg as pr
+LIMIT = 40  # seconds for one call
 
-FITS: dict[str, Callable[[Columns], Any]] = {
-    "lm": lambda d: pr.lm("y ~ .", d).std_error,
-    "lm and influence": lambda d: pr.influence(pr.lm("y ~ .", d)).cooks_distance,
-    "gls": lambda d: pr.gls("y ~ .", d, correlation=pr.AR1()).std_error,
-    "rlm": lambda d: pr.rlm("y ~ .", d).std_error,
-    "rlm, MM": lambda d: pr.rlm("y ~ .", d, method="MM").std_error,
-    "lts": lambda d: pr.lts("y ~ .", d).coef,
+LONG = {
+    "lm": "pr.lm(f, d).p_value",
+    "lm and influence": "pr.influence(pr.lm(f, d)).cooks_distance",
+    "diagnose": "pr.diagnose(pr.lm(f, d))",
+    "gls AR1": "pr.gls(f, d, correlation=pr.AR1()).p_value",
+    "gls ARMA": "pr.gls(f, d, correlation=pr.ARMA(1, 1)).p_value",
+    "gls CompSymm": "pr.gls(f, d, correlation=pr.CompSymm('site')).p_value",
+    "gls VarIdent": "pr.gls(f, d, variance=pr.VarIdent('g')).p_value",
+    "gls VarPower": "pr.gls(f, d, variance=pr.VarPower('v')).p_value",
+    "rlm": "pr.rlm(f, d).p_value",
+    "rlm, MM": "pr.rlm(f, d, method='MM').p_value",
+    "lts": "pr.lts(f, d).coef",
 }
+WIDE = {
+    "lm, columns": "pr.lm(f, d).p_value",
+    "lm, one column aliased": "pr.lm(f + ' + I(x1 + x2)', d).p_value",
+    "lm, levels": "pr.lm('y ~ x1 + level', d).p_value",
+    "lm and influence, columns": "pr.influence(pr.lm(f, d)).cooks_distance",
+    "drop1, columns": "pr.drop1(pr.lm(f, d))",
+    "anova type 2, levels": "pr.anova(pr.lm('y ~ x1 + level', d), type=2)",
+    "means, levels": "pr.means(pr.lm('y ~ x1 + level', d), 'level')",
+    "gls AR1, columns": "pr.gls(f, d, correlation=pr.AR1()).p_value",
+    "rlm, columns": "pr.rlm(f, d).p_value",
+}
+ROWS_WHEN_WIDE = 5_000
 
 
-def main() -> None:
-    data = {n: regression(n, 10, "t") for n in (10**5, 10**6, 10**7)}
-    print("| Job | 10⁵ rows, s | 10⁶ rows, s | 10⁷ rows, s | Last growth | Peak over design, 10⁷ |")
-    print("|---|--:|--:|--:|--:|--:|")
-    for name, fit in FITS.items():
-        runs = [measure(lambda d=d, fit=fit: fit(d), len) for d in data.values()]
-        times = " | ".join(f"{run.seconds:#.2g}".rstrip(".") for run in runs)
-        growth, memory = runs[2].seconds / runs[1].seconds, runs[2].megabytes * 2**20 / 88e7
-        print(f"| {name} | {times} | {growth:.1f}× | {memory:.1f}× |", flush=True)
+def sample(seed: int, n: int, p: int) -> Columns:
+    """Heavy tails and serial correlation, and columns to group by."""
+    rng = np.random.default_rng(seed)
+    d = samples.regression(rng, p, np.convolve(rng.standard_t(3, n), [1, 0.5, 0.2])[:n])
+    level = samples.labels("l", rng.permutation(n) % p)
+    return d | {
+        "level": level,
+        "g": rng.integers(5, size=n),
+        "site": np.arange(n) // 10,
+        "v": rng.uniform(1, 9, n),
+    }
+
+
+def table(
+    jobs: dict[str, str], shapes: list[tuple[int, int]], options: argparse.Namespace
+) -> Iterator[list[str]]:
+    """The last and largest shape is run only once, with its allocations traced."""
+    jobs = {
+        name: code for name, code in jobs.items() if any(text in name for text in options.names)
+    }
+    if not jobs:
+        return
+    yield ["Job", *(f"{n:,} × {p:,}, s" for n, p in shapes), "Last growth", "Peak over design"]
+    yield ["---", *["--:"] * (len(shapes) + 2)]
+    data = [samples.INTERFACES["arrays"](sample(options.seed, n, p)) for n, p in shapes]
+    stopwatch, (n, p) = Stopwatch(0.1, 0.2, options.cpu), shapes[-1]
+    for name, code in jobs.items():
+        times: list[float] = []
+        try:
+            for names in data[:-1]:
+                with time_limit(LIMIT):
+                    times.append(stopwatch.least(Call(code), **names).seconds)
+            with time_limit(LIMIT):
+                seconds, peak = traced(code, python_scope(**data[-1]), stopwatch)
+            times.append(seconds)
+            last = [f"{seconds / times[-2]:.1f}×", f"{peak / (8 * n * (p + 1)):.1f}×"]
+        except Exception as error:
+            last = [f"FAILED: {reason(error)}", *[""] * (len(shapes) - len(times) + 1)]
+        yield [name, *(f"{seconds:#.2g}".rstrip(".") for seconds in times), *last]
+
+
+def traced(code: str, scope: dict[str, object], stopwatch: Stopwatch) -> tuple[float, int]:
+    """The seconds and the peak bytes of one call. Tracing slows a call of many small steps."""
+    tracemalloc.start()
+    try:
+        start = stopwatch.now()
+        eval(code, scope)
+        return stopwatch.now() - start, tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    add = parser.add_argument
+    add(
+        "names", nargs="*", default=[""], metavar="NAME", help="run the jobs that hold any of these"
+    )
+    add("--seed", type=int, default=0, help="of the data")
+    add("--cpu", action="store_true", help="count processor time, for a busy machine")
+    add("--shrink", type=int, default=1, metavar="FACTOR", help="divide every size by this")
+    options = parser.parse_args()
+    warnings.simplefilter("ignore")
+
+    long = [(n // options.shrink, 10) for n in (30_000, 300_000, 3_000_000)]
+    wide = [(ROWS_WHEN_WIDE // options.shrink, p // options.shrink) for p in (500, 1_000, 2_000)]
+    failed = False
+    for jobs, shapes in ((LONG, long), (WIDE, wide)):
+        for row in table(jobs, shapes, options):
+            print(f"| {' | '.join(row)} |", flush=True)
+            failed |= any(cell.startswith("FAILED") for cell in row)
+        print()
+    return int(failed)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

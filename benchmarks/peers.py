@@ -1,73 +1,147 @@
-"""Run a peer, R or Python, and measure it in the same way as purereg."""
+"""Run a call in Python or in R, and time it by the same rule in both."""
 
+import io
 import json
+import os
+import re
 import shutil
+import signal
 import subprocess
+import sys
 import tempfile
 import time
-import tracemalloc
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
-BUDGET = 0.6  # seconds of repeats for each measurement; the least time counts
+import purereg as pr
 
-
-class Skipped(Exception):
-    """A peer is not installed, or cannot do the job."""
+SERVER = Path(__file__).resolve().with_suffix(".R")
 
 
 @dataclass(frozen=True)
-class Measurement:
+class Call:
+    """Code in which `d` is the data, and `f` the formula of y on x1, x2, ..."""
+
+    code: str
+    answer: str = "0"  # an expression in `result`, to check that both sides did the same
+    setup: str = "0"  # not timed
+    peer: str = "R"  # a name that starts with R means that the code is R
+
+
+@dataclass(frozen=True)
+class Timing:
     seconds: float
-    megabytes: float  # the peak of what the call allocates; for R, uncollected garbage too
     answer: np.ndarray
 
 
-def measure(call: Callable[[], Any], answer: Callable[[Any], Any]) -> Measurement:
-    times: list[float] = []
-    while sum(times) < BUDGET or len(times) < 3:  # a first call also pays for fresh memory
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    tracemalloc.start()
-    result = call()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return Measurement(min(times), peak / 2**20, np.ravel(answer(result)).astype(float))
+@dataclass(frozen=True)
+class Stopwatch:
+    budget: float  # seconds to spend on repeating a call
+    once: float = 1.0  # a call that takes longer than this is not repeated
+    cpu: bool = False  # count processor time, for a busy machine
+
+    def now(self) -> float:
+        return time.process_time() + sum(os.times()[2:4]) if self.cpu else time.perf_counter()
+
+    def least(self, call: Call, **names: Any) -> Timing:
+        """The least time of a Python call. The setup is repeated too, so that no fit is reused."""
+        scope = python_scope(**names)
+        setup, code = compile(call.setup, "<setup>", "exec"), compile(call.code, "<job>", "eval")
+        exec(setup, scope)  # its imports are no part of the budget
+        times, began = [], time.perf_counter()
+        while True:
+            start = self.now()
+            scope["result"] = eval(code, scope)
+            times.append(self.now() - start)
+            spent = time.perf_counter() - began > self.budget
+            if spent and (len(times) > 1 or times[0] > self.once):
+                return Timing(min(times), np.ravel(eval(call.answer, scope)).astype(float))
+            exec(setup, scope)
+
+
+def python_scope(**names: Any) -> dict[str, Any]:
+    return {"pr": pr, "np": np, "io": io, "sys": sys, "subprocess": subprocess, **names}
+
+
+@contextmanager
+def time_limit(seconds: int) -> Iterator[None]:
+    """Raise TimeoutError in a job that hangs, so that the others still run."""
+
+    def give_up(*_: object) -> NoReturn:
+        raise TimeoutError(f"over {seconds} s")
+
+    signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(seconds)
+    try:
+        yield
+    finally:
+        signal.alarm(0)
+
+
+def reason(error: Exception) -> str:
+    """Why a call failed, short enough for a table's cell."""
+    return " ".join(f"{type(error).__name__}: {error}".replace("|", "/").split())[:90]
+
+
+class Skipped(Exception):
+    """R is not installed, or cannot do the job."""
 
 
 class R:
-    """One R process, in which the data frame is `d` and the last result `result`."""
+    """One R process, started when first needed and again after it has died or hung."""
 
     def __init__(self) -> None:
-        command = ["Rscript", str(Path(__file__).with_suffix(".R"))]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        self.process = subprocess.Popen(command, **pipes) if shutil.which("Rscript") else None
+        self.process: subprocess.Popen[str] | None = None
 
-    def ask(self, **request: Any) -> dict[str, Any]:
-        if self.process is None:
+    def ask(self, **request: Any) -> Any:
+        if not shutil.which("Rscript"):
             raise Skipped("R is not installed")
-        print(json.dumps(request), file=self.process.stdin, flush=True)
-        reply = json.loads(self.process.stdout.readline() or '{"error": ["R needs jsonlite"]}')
+        if self.process is None:
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+            self.process = subprocess.Popen(["Rscript", SERVER], **pipes)
+        try:
+            print(json.dumps(request), file=self.process.stdin, flush=True)
+            reply = json.loads(self.process.stdout.readline())
+        except BaseException:
+            self.process.kill()
+            self.close()
+            raise
         if "error" in reply:
             raise Skipped(reply["error"][0])
-        return reply
+        return reply["value"]
 
     def run(self, code: str) -> Any:
-        return self.ask(run=code)["value"]
+        return self.ask(run=code)
+
+    def close(self) -> None:
+        if self.process is not None:
+            self.process.communicate()
+            self.process = None
 
     def send(self, columns: Mapping[str, np.ndarray]) -> None:
-        """Make `d` from numeric columns, bit for bit."""
-        with tempfile.TemporaryDirectory() as folder:
-            path, values = Path(folder, "columns"), np.array(list(columns.values()), dtype=float)
-            values.tofile(path)
-            self.ask(path=str(path), rows=values.shape[1], names=list(columns), run="0")
+        """Make the data frame `d`: numbers bit for bit, and anything else as text."""
+        levels, rows = {}, len(next(iter(columns.values())))
+        with tempfile.NamedTemporaryFile() as file:
+            for name, column in columns.items():
+                if column.dtype.kind not in "if":
+                    labels, column = np.unique(column.astype(str), return_inverse=True)
+                    levels[name] = labels.tolist()
+                column.astype(float).tofile(file)
+            file.flush()
+            self.ask(
+                data={"path": file.name, "rows": rows, "names": list(columns), "levels": levels}
+            )
 
-    def measure(self, code: str, answer: str) -> Measurement:
-        reply = self.ask(time=code, budget=BUDGET)
-        value = np.array(self.run(f"as.numeric(unlist({answer}))"), dtype=float)
-        return Measurement(reply["seconds"][0], reply["megabytes"][0], value)
+    def least(self, call: Call, stopwatch: Stopwatch, d: Mapping[str, Any], f: str) -> Timing:
+        self.send(d)
+        for package in set(re.findall(r"(\w+)::", call.code)):  # loading it is no part of the job
+            self.run(f"loadNamespace('{package}'); 0")
+        self.run(f"f <- {f}; {call.setup}; 0")
+        seconds = self.ask(time={"code": call.code, **asdict(stopwatch)})[0]
+        answer = self.run(f"as.numeric(unlist({call.answer}))")
+        return Timing(seconds, np.array(answer, dtype=float))
