@@ -16,6 +16,7 @@ import io
 import os
 import re
 import shlex
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -64,6 +65,13 @@ def run(block, namespace):
     return printed.getvalue()
 
 
+def start_page():
+    """Put the docs' data files in the current folder, and give an empty namespace."""
+    for path in ROOT.glob("docs/*.csv"):
+        shutil.copy(path, ".")
+    return {}
+
+
 def links(page):
     found = re.findall(r"\]\(([^)\s]+)\)", BLOCK.sub("", read(page)))
     return [link for link in found if "://" not in link]
@@ -77,7 +85,7 @@ def anchors(page):
 @every_page
 def test_examples_print_and_draw_what_the_page_shows(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    namespace = {}
+    namespace = start_page()
     for block in BLOCK.finditer(read(page)):
         assert block["language"] in ("python", "sh", "r"), block[0]
         printed = run(block, namespace)
@@ -132,7 +140,7 @@ def test_the_reference_names_everything_public():
 
 def refresh(page, *, outputs):
     """Run a page in the current folder, and keep its figures, and perhaps its outputs."""
-    namespace = {}
+    namespace = start_page()
 
     def with_new_output(block):
         printed = run(block, namespace)

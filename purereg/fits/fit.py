@@ -26,7 +26,6 @@ from purereg.formula.response import Scale, response_scale
 from purereg.printing import Text, counted, listing
 from purereg.solvers.least_squares import Solution, least_squares
 from purereg.solvers.linear.centring import Basis, CentredCoef
-from purereg.solvers.robust.reweighting import Problem
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -225,19 +224,6 @@ class Fit:
     def refit(self, frame: Frame) -> "Fit":
         """The same estimator, with the same options, on other rows or another response."""
         raise NotImplementedError
-
-    def refit_batch(self, problem: Problem) -> tuple[Floats, Floats]:
-        """This fit's estimator on a batch of errors, which are in units of `error_scale`.
-
-        It gives the positions (batch, rank), NaN where it fails, and the standard errors as
-        multiples of this fit's, which hold only if the batch shares our X.
-        """
-        raise NotImplementedError
-
-    def refit_cells(self, *, own_X: bool) -> int:
-        """About how many numbers `refit` holds for each data set, to size its batches by."""
-        columns = 1 + self.rank if own_X else 1
-        return len(self.rows) * columns + self.rank**2
 
     def orthonormal_rows(self) -> Floats:
         """Q, whose orthonormal columns span the whitened X. The hat matrix is Q Qᵀ."""

@@ -22,6 +22,7 @@ from purereg.data import Source, Table
 from purereg.errors import PureregError, check_choice, quiet
 from purereg.fits.combinations import Combinations
 from purereg.fits.fit import Fit, check_fit
+from purereg.fits.influence import Influence
 from purereg.formula import evaluate_weights
 from purereg.numerics.scaling import row_norms, unscale_rows
 from purereg.solvers.linear.centring import Basis, centre_rows
@@ -53,6 +54,18 @@ class WaldFit(Fit):
         """The covariance matrix of the estimates."""
         root = self.blank_aliased(self.covariance_scale * self.covariance_basis.to_coef.T)
         return self.blank_aliased(self.blank_aliased(root.T @ root).T)  # columns, then rows
+
+    @property
+    def covariance_gradients(self) -> Floats | None:
+        """How Cov(b), in `covariance_basis`, moves with each estimated parameter of the errors.
+
+        It is None if V is known, or is taken to be.
+        """
+        return None
+
+    def row_measures(self) -> dict[str, Floats]:
+        table = Influence.of(self).table()
+        return {name: table[name] for name in table}
 
     def degrees_of_freedom(self, Q: Floats) -> Floats:
         """Those of each combination, given as a row of its coordinates in `covariance_basis`."""

@@ -15,6 +15,8 @@ import numpy as np
 
 from purereg.arrays import Floats
 
+NARROW = 32  # unknowns; measured on triangles of 10 to 2,000
+
 
 def back_substitute(R: Floats, Z: Floats) -> Floats:
     """Solve R B = Z for upper-triangular R: one system, or a stack.
@@ -22,11 +24,17 @@ def back_substitute(R: Floats, Z: Floats) -> Floats:
     Shapes: R (..., p, p), Z (..., p, m) -> B (..., p, m). A zero pivot gives Inf or NaN:
     one singular member must not stop a batch.
     """
-    B = np.empty(R.shape[:-1] + Z.shape[-1:])
+    p = R.shape[-1]
+    if p > NARROW:  # the same by halves, so that most of the work is one matrix product
+        k = p // 2
+        lower = back_substitute(R[..., k:, k:], Z[..., k:, :])
+        upper = back_substitute(R[..., :k, :k], Z[..., :k, :] - R[..., :k, k:] @ lower)
+        return np.concatenate([upper, lower], axis=-2)
+    pivots = R.diagonal(axis1=-2, axis2=-1)[..., None]
+    U, B = R / pivots, Z / pivots  # now the diagonal is 1, and the last row is solved
     # Rows depend on each other, so we loop; systems do not, so numpy does.
-    for i in reversed(range(R.shape[-1])):
-        known = R[..., i, None, i + 1 :] @ B[..., i + 1 :, :]
-        B[..., i, :] = (Z[..., i, :] - known[..., 0, :]) / R[..., i, i, None]
+    for i in reversed(range(p - 1)):
+        B[..., i : i + 1, :] -= U[..., i : i + 1, i + 1 :] @ B[..., i + 1 :, :]
     return B
 
 

@@ -1,1 +1,15 @@
-"""The five algorithms, on plain arrays."""
+"""The five algorithms, on plain arrays. They are what the fitters run.
+
+qr, least_squares   Householder QR, and the least squares that rests on it
+incomplete_beta     the continued fraction behind every t, F and chi-square p-value
+reml                the profile likelihood of a model of the errors
+irls                iteratively reweighted least squares, for M-estimates
+fast_lts, c_step    the search for the least trimmed squares
+
+X holds its own column of ones. Any units and offsets will do, and no input is changed.
+"""
+
+from purereg.solvers.least_squares import least_squares
+from purereg.solvers.qr import qr
+
+__all__ = ["least_squares", "qr"]

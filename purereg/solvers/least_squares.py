@@ -1,120 +1,95 @@
 """Which b makes ‖y - Xb‖ least? Every fitter in the package starts here.
 
-1. Centre and scale the columns, exactly, so that units and offsets don't matter (standardise.py).
-   Multiply each row by the root of its weight.
-2. Reflect [X y] to a triangle (qr.py), and solve R b = Qᵀy (triangular.py).
-3. Leave out the columns of which only rounding error is left (rank.py).
-4. If cancellation has cost digits, win them back (refinement.py).
+Factor X and y together (qr.py). Reflections change no length, so the problem keeps its answer:
 
-Besides b, the factorisation yields a basis in which the columns of X are orthonormal:
-Q = X R⁻¹. Standard errors, leverages and all the remedies work in that basis, where nothing is
-ill-conditioned any more.
+    [X y] = Q ⎡R z⎤    and so    ‖y - Xb‖² = ‖z - Rb‖² + r².
+              ⎣0 r⎦
+
+No b can change r², and b = R⁻¹z makes the first term zero. The entries of z = Qᵀy are called the
+effects. We form R⁻¹, by back substitution, because it is needed anyway: (XᵀX)⁻¹ = R⁻¹R⁻ᵀ gives the
+standard errors, and Q = X R⁻¹ is a basis in which nothing is ill-conditioned any more. Leverages
+and all the remedies work in that basis.
+
+Around this, three helpers in linear/ keep the digits. The columns are first centred and scaled,
+exactly, so that units and offsets don't matter (standardise.py). A column of which only rounding
+error is left is dropped (rank.py). And digits lost to cancellation are won back (refinement.py).
 
 Golub (1965), Numer. Math. 7, 206.
 
->>> X = np.array([[1.0, 1e9], [1.0, 1e9 + 1], [1.0, 1e9 + 2]])
->>> least_squares(X, np.array([1.0, 2.0, 4.0]), intercept=True).centred_coef.slopes[1].round(12)
-np.float64(1.5)
+>>> X = [[1, 1e9], [1, 1e9 + 1], [1, 1e9 + 2]]
+>>> solution = least_squares(X, [1, 2, 4])
+>>> solution.coef[1].round(12), solution.rank
+(np.float64(1.5), 2)
 """
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from purereg.arrays import EPS, Bools, Floats, Ints
 from purereg.errors import PureregError, quiet
 from purereg.numerics.scaling import scale_rows
-from purereg.numerics.triangular import back_substitute, invert
-from purereg.solvers.linear.centring import Basis, CentredCoef, centre_rows, centred_product
-from purereg.solvers.linear.rank import has_full_rank, independent_columns, rounding_noise
-from purereg.solvers.linear.refinement import refine_inverse, refine_solution
+from purereg.numerics.triangular import invert
+from purereg.solvers.inputs import as_matrix, as_vector, as_weights
+from purereg.solvers.linear.centring import Basis, CentredCoef, centre_rows
+from purereg.solvers.linear.rank import drop_aliased, has_full_rank, rounding_noise
+from purereg.solvers.linear.refinement import refine
 from purereg.solvers.linear.standardise import Standardised, standardise
-from purereg.solvers.qr import factor_of_blocks, triangular_factor
-
-# Cancellation up to these factors leaves about 13 correct digits; beyond them we refine.
-# Among the columns less is harmless, because it multiplies the residual's error as well.
-HARMLESS_IN_COLUMNS, HARMLESS_IN_RESIDUAL = 64, 512
-SEVERE_IN_COLUMNS = 1e5  # beyond this, one step of refinement is not enough
+from purereg.solvers.qr import factor_of_blocks
 
 
 @quiet
 def least_squares(
-    X: Floats, y: Floats, weights: Floats | None = None, *, intercept: bool
+    X: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None, *, intercept: bool | None = None
 ) -> "Solution":
-    """Minimise Σ w (y - Xb)². With `intercept`, the first column of X must be all ones."""
+    """Minimise Σ w (y - Xb)². The result has `coef`, `residuals` and `rank`.
+
+    X holds its own column of ones. `intercept` says whether its first column is that, which
+    lets the others be centred; by default we look.
+    """
+    X = as_matrix(X)
     n, p = X.shape
-    data = every_column = standardise(X, y, weights, intercept=intercept)
+    y, weights = as_vector(y, "y", n), as_weights(weights, n)
+    data = standardise(X, y, weights, intercept=intercept)
+
     R = factor_of_blocks(scale_rows(block, w) for block, w in data.blocks())
     if n <= p:  # a row of zeros holds the residual, which is then nothing
         R = np.vstack([R, np.zeros(p + 1)])
-    lengths = np.sqrt(np.vecdot(R.T, R.T))
+    lengths = np.sqrt(np.vecdot(R.T, R.T))  # of the columns of [X y]
     # Centring subtracted a multiple of the intercept's column, whose length is lengths[0].
     noise = rounding_noise(lengths, np.abs(data.centre) / data.scale * lengths[0])
 
-    kept, aliases = np.arange(p), np.zeros((p, 0))
-    inverse = invert(R[:p, :p]) if n >= p else None
-    if inverse is None or not has_full_rank(inverse, noise[:p]):
-        kept = independent_columns(R[:, :p], noise[:p])
-        aliases = regress_aliased(R[:, :p], data.scale, kept)
-        with_y = np.append(kept, p)
-        data, lengths, noise = data.select(kept), lengths[with_y], noise[with_y]
-        R = triangular_factor(R[:, with_y])
-        inverse = invert(R[:-1, :-1])
+    if n >= p and has_full_rank(inverse := invert(R[:p, :p]), noise[:p]):
+        kept, effects, aliases = np.arange(p), R[:p, p], np.zeros((p, 0))
+    else:
+        kept, independent, effects, aliases = drop_aliased(R, noise[:p])
+        inverse = np.zeros((p, len(kept)))  # its rows of zeros give the aliased columns b = 0
+        inverse[kept] = independent
+        aliases = aliases * np.delete(data.scale[:p], kept) / data.scale[kept, None]
 
-    b, inverse, residuals = solve(data, R, inverse, lengths)
-    effects, length = R[:-1, -1], math.sqrt(residuals @ residuals)
-    exact = len(kept) == n or bool(length <= noise[-1] + np.abs(b) @ noise[:-1])
+    b, inverse, residuals = refine(data, inverse @ effects, inverse, lengths)
+    length = math.sqrt(residuals @ residuals)
+    exact = len(kept) == n or bool(length <= noise[p] + np.abs(b) @ noise[:p])
     if exact:
         residuals[:], length = 0, 0.0
-        effects = np.where(np.abs(effects) > noise[-1], effects, 0.0)
+        effects = np.where(np.abs(effects) > noise[p], effects, 0.0)
 
-    plane, basis = in_original_units(every_column, kept, b, inverse)
-    unit = float(data.scale[-1]) * data.root_scale
+    coef, basis = in_original_units(data, b, inverse)
+    unit = float(data.scale[p]) * data.root_scale
     residuals *= unit
-    return Solution(plane, basis, kept, aliases, effects * unit, residuals, length * unit, exact)
+    return Solution(coef, basis, kept, aliases, effects * unit, residuals, length * unit, exact)
 
 
-def solve(
-    data: Standardised, R: Floats, inverse: Floats, lengths: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """The solution, R⁻¹ and the weighted residuals, refined only where that pays."""
-    b = inverse @ R[:-1, -1]
-    # Cancellation: the size of the terms of xⱼ - Σ bₖxₖ, or of y - Xb, over what is left.
-    in_columns = math.sqrt((lengths[:-1] ** 2 @ inverse**2).max(initial=0.0))
-    in_residual = math.hypot(lengths[-1], *(b * lengths[:-1]).tolist()) / abs(R[-1, -1])
-
-    if in_columns > HARMLESS_IN_COLUMNS:
-        inverse = refine_inverse(data, inverse)
-    if in_columns > HARMLESS_IN_COLUMNS or in_residual > HARMLESS_IN_RESIDUAL:
-        # Each step multiplies the error by about ε times the cancellation in the columns.
-        for _ in range(1 if in_columns < SEVERE_IN_COLUMNS else 3):
-            b, residuals = refine_solution(data, inverse, b)
-    else:
-        residuals = (data.y - data.centre[-1]) / data.scale[-1]
-        residuals -= centred_product(data.X, data.centre[:-1], b / data.scale[:-1])
-    return b, inverse, scale_rows(residuals, data.weights)
-
-
-def in_original_units(
-    data: Standardised, kept: Ints, b: Floats, inverse: Floats
-) -> tuple[CentredCoef, Basis]:
-    """Undo the scaling of b and R⁻¹, and put zeros in the places of the aliased columns."""
-    centre, scale, p = data.centre, data.scale, data.X.shape[1]
-    slope_units = scale[p] / scale[:p]
-    if p and not 1e-306 < min(slope_units) <= max(slope_units) < 1e306:  # no double could hold b
+def in_original_units(data: Standardised, b: Floats, inverse: Floats) -> tuple[CentredCoef, Basis]:
+    """Undo the scaling of b and R⁻¹."""
+    centre, scale = data.centre[:-1], data.scale[:-1]
+    slope_units = data.scale[-1] / scale
+    if not all(1e-306 < unit < 1e306 for unit in slope_units.tolist()):  # no double could hold b
         raise PureregError("the response and a predictor differ in size by over 1e306; rescale one")
-    slopes, to_basis = np.zeros(p), np.zeros((p, len(kept)))
-    slopes[kept], to_basis[kept] = b, inverse
-    plane = CentredCoef(centre[:p], float(centre[p]), slopes * slope_units)
-    return plane, Basis(centre[:p], to_basis / (scale[:p, None] * data.root_scale))
-
-
-def regress_aliased(R: Floats, scale: Floats, kept: Ints) -> Floats:
-    """The B with X[:, aliased] = X[:, kept] @ B, for centred columns in the caller's units."""
-    aliased, rank = np.delete(np.arange(R.shape[1]), kept), len(kept)
-    R = triangular_factor(R[:, np.concatenate([kept, aliased])])
-    return back_substitute(R[:rank, :rank], R[:rank, rank:]) * scale[aliased] / scale[kept, None]
+    coef = CentredCoef(centre, float(data.centre[-1]), b * slope_units)
+    return coef, Basis(centre, inverse / (scale[:, None] * data.root_scale))
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,6 +104,18 @@ class Solution:
     residuals: Floats
     residual_norm: float
     exact: bool  # nothing but rounding error was left of y; the residuals are then 0
+
+    @property
+    def coef(self) -> Floats:
+        """The coefficients; NaN for a column that is aliased with earlier ones."""
+        coef = np.full(len(self.centred_coef.slopes), np.nan)
+        coef[self.kept] = self.centred_coef.coef[self.kept]
+        return coef
+
+    @property
+    def rank(self) -> int:
+        """The number of columns that are not aliased."""
+        return len(self.kept)
 
     @property
     def log_det(self) -> float:

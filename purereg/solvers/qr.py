@@ -1,102 +1,152 @@
-"""How do we solve least squares without squaring the problem's condition?
+"""How do we turn a matrix into a triangle without changing a length? Householder QR.
 
-An orthogonal matrix Q changes no length, so ‖y - Xb‖ = ‖Qᵀy - QᵀXb‖. Choose the Q that makes
-[X y] = QR with R a triangle. The last column of R is then Qᵀy. Its last entry is, up to sign, the
-length of the residual, and b follows from the others by back substitution. Q is never formed.
+Write X = QR, where Q has orthonormal columns and R is upper triangular. Since Q changes no length
+or angle, R has the same least-squares problems as X, and in a triangle they are easy to solve.
+The normal equations would get there too, but forming XᵀX squares the condition of the problem.
 
-Householder builds Q from mirrors. For a column a, take v = a + sign(a₁)‖a‖e₁ and τ = 2/vᵀv. Then
+Q is a product of Householder reflections. If ‖v‖² = 2, then H = I - v vᵀ reflects space in the
+plane at right angles to v. To send a column a onto the first axis, reflect it in the plane halfway
+between the two:
 
-    (I - τ v vᵀ) a = -sign(a₁)‖a‖ e₁,
+    α = -sign(a₁) ‖a‖,    u = a - α e₁,    v = u / √(-α u₁),    and then  H a = α e₁.
 
-so one mirror clears one column below the diagonal. The next mirror leaves the first row alone
-and clears the second column, and so on.
+Either sign would do, but with this one u₁ is a sum, so nothing cancels; and ‖u‖² = -2α u₁. One
+reflection thus clears one column below its first entry. The next leaves the first row alone and
+clears the second column, and so on.
 
-The rest is for speed. Several mirrors in a row are I - V T Vᵀ, where the columns of V are their
-vectors and T is a small triangle, so applying them all takes three matrix products. We therefore
-take the columns in panels, and the rows of a tall matrix in blocks.
+Householder (1958), J. ACM 5, 339. Elmroth and Gustavson (2000), IBM J. Res. Dev. 44, 605.
 
-Householder (1958), J. ACM 5, 339. Schreiber and Van Loan (1989), SIAM J. Sci. Stat. Comput. 10, 53.
-
->>> triangular_factor(np.array([[3.0, 1.0], [4.0, 3.0]])).round(12)
+>>> factors = qr([[3, 1], [4, 3]])
+>>> factors.R.round(12)
 array([[-5., -3.],
        [ 0., -1.]])
+>>> (factors.Q @ factors.R).round(12)
+array([[3., 1.],
+       [4., 3.]])
+
+Below, a matrix is held as `columns`, its transpose, so that columns[j] is column j and lies in one
+piece in memory. Any leading axes, written `...`, hold a batch of matrices.
 """
 
 from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from purereg.arrays import Floats, row_blocks
+from purereg.numerics.scaling import binary_scale
+from purereg.numerics.triangular import invert
+from purereg.solvers.inputs import as_matrix, check_finite
 
-PANEL_COLUMNS = 16
 NEGLIGIBLE = 1e-292  # a smaller sum of squares may have lost digits to underflow
-TINY = 1e-308  # keeps a divisor from being 0, and is lost in rounding beside NEGLIGIBLE
+NARROW = 12  # columns; on 30 to 10,000 rows, the plain loop is quickest up to about this many
+
+
+def householder(a: Floats) -> tuple[Floats, Floats]:
+    """The v whose reflection sends the vector a to α e₁, and that α."""
+    alpha = -np.copysign(np.sqrt(np.vecdot(a, a)), a[..., 0])
+    u = a.copy()
+    u[..., 0] = u1 = a[..., 0] - alpha
+    half_square = -alpha * u1
+    # A column of zeros needs no reflection: dividing by ∞ gives v = 0, and so H = I.
+    u /= np.where(half_square > NEGLIGIBLE, np.sqrt(half_square), np.inf)[..., None]
+    return u, alpha
+
+
+def reflect(columns: Floats, v: Floats) -> None:
+    """Replace each column a by H a = a - (a·v) v."""
+    columns -= (columns @ v[..., :, None]) * v[..., None, :]
+
+
+def triangularise(columns: Floats, R: Floats) -> None:
+    """Clear the columns one by one, and fill in R. Each column is replaced by its v."""
+    for j in range(R.shape[-2]):
+        # The rows above j are finished, so this reflection works on the rows from j down.
+        column, later = columns[..., j, j:], columns[..., j + 1 :, j:]
+        v, R[..., j, j] = householder(column)
+        reflect(later, v)
+        R[..., j, j + 1 :] = later[..., 0]  # no later reflection will touch row j
+        column[...], later[..., 0] = v, 0
+
+
+def qr(X: ArrayLike) -> "QR":
+    """Factor an n × p matrix as X = QR. The result has `R`, and works out `Q` if asked for it.
+
+    A column that depends on earlier ones is no failure: its entry on R's diagonal is about 0.
+    """
+    X = as_matrix(X)
+    check_finite(X=X)
+    scale = binary_scale(X)  # so that no square overflows; a power of two changes no digit
+    columns = np.ascontiguousarray((X / scale).T)
+    R = factor(columns)
+    return QR(R * scale, columns[: len(R)])
+
+
+@dataclass(frozen=True, eq=False)
+class QR:
+    """The result of `qr`, with k = min(n, p).
+
+    R             the triangle, k × p
+    reflections   the v of each reflection, k × n
+    """
+
+    R: Floats
+    reflections: Floats
+
+    @cached_property
+    def Q(self) -> Floats:
+        """The thin Q, n × k: the reflections, last to first, applied to the first k axes."""
+        axes = np.eye(*self.reflections.shape)
+        reflect_by_all(axes, self.reflections[::-1].copy())
+        return axes.T
+
+
+# The rest gives the same R sooner: for many columns, and then for many rows.
+
+
+def factor(columns: Floats) -> Floats:
+    """R, as `triangularise` finds it. A wide matrix is taken half at a time.
+
+    The loop rewrites all the later columns at every step. It is far quicker to finish the left
+    half first, and then to pass the right half through all those reflections at once.
+    """
+    *batch, p, n = columns.shape
+    R, k = np.zeros((*batch, min(n, p), p)), min(n, p) // 2
+    if min(n, p) <= NARROW:
+        triangularise(columns, R)
+        return R
+    left, right = columns[..., :k, :], columns[..., k:, :]
+    R[..., :k, :k] = factor(left)
+    reflect_by_all(right, left)
+    R[..., :k, k:] = right[..., :k].mT  # these k rows are finished
+    right[..., :k] = 0
+    R[..., k:, k:] = factor(right[..., k:])
+    return R
+
+
+def reflect_by_all(columns: Floats, V: Floats) -> None:
+    """`reflect` by each row v of V in turn, in a few matrix products.
+
+    Reflection j takes wⱼ vⱼ from a column a, where wⱼ is vⱼ times what the earlier ones have left:
+    wⱼ = a·vⱼ - Σ_{i<j} wᵢ (vᵢ·vⱼ). That is a triangular system, w S = a Vᵀ.
+    """
+    S = np.eye(V.shape[-2]) + np.triu(V @ V.mT, 1)
+    columns -= columns @ V.mT @ invert(S) @ V
 
 
 def triangular_factor(A: Floats) -> Floats:
-    """R of A = QR. Shapes: A (..., n, p) -> R (..., min(n, p), p).
-
-    The squares of A's entries must not overflow. A dependent column is no failure: it gets a
-    diagonal entry that is zero up to rounding.
-    """
+    """R alone, for matrices (..., n, p) whose squares do not overflow, at any number of rows."""
     return factor_of_blocks(A.mT[..., rows].copy().mT for rows in row_blocks(A.shape[-2]))
 
 
 def factor_of_blocks(blocks: Iterable[Floats]) -> Floats:
-    """R of the blocks stacked on each other, holding one at a time and overwriting it.
+    """R of blocks of rows stacked on each other, holding one at a time and overwriting it.
 
-    Each block may be replaced by its own R, since that changes no sum of squares.
+    A block and its own R have the same sums of squares, so one can stand in for the other.
     """
-    factors = [householder(block) for block in blocks]
-    return factors[0] if len(factors) == 1 else householder(np.concatenate(factors, axis=-2))
-
-
-def householder(A: Floats) -> Floats:
-    """R of one block, a panel of columns at a time."""
-    *batch, n, p = A.shape
-    # We work on the transpose, so that columns[k] is contiguous in memory.
-    # The arrays `columns` and `V` therefore hold each vector as a row.
-    columns = np.ascontiguousarray(A.mT)
-    R = np.zeros((*batch, min(n, p), p))
-
-    for panel in row_blocks(min(n, p), PANEL_COLUMNS):
-        V = columns[..., panel, panel.start :]
-        T = clear_panel(V, R[..., panel, panel])
-        if panel.stop < p:
-            reflect(columns[..., panel.stop :, panel.start :], V, T)
-            R[..., panel, panel.stop :] = columns[..., panel.stop :, panel].mT
-    return R
-
-
-def clear_panel(columns: Floats, R: Floats) -> Floats:
-    """Fill the panel's triangle R, overwrite each column with its mirror's v, and return T.
-
-    A column meets the earlier mirrors only when its turn comes. That takes matrix-vector
-    products alone; mirroring all later columns at each step would rewrite them p times.
-    """
-    T = np.zeros(R.shape)
-    for k in range(R.shape[-1]):
-        a, V = columns[..., k, :], columns[..., :k, :]
-        if k:
-            reflect(a[..., None, :], V, T[..., :k, :k])
-            R[..., :k, k] = a[..., :k]  # these entries are final: later mirrors leave them alone
-            a[..., :k] = 0
-        R[..., k, k], T[..., k, k] = make_mirror(a[..., k:])
-        if k:  # (I - V T Vᵀ)(I - τ v vᵀ) gives T the new column -τ T Vᵀv
-            T[..., :k, k, None] = T[..., :k, :k] @ (V @ a[..., None]) * -T[..., k, k, None, None]
-    return T
-
-
-def make_mirror(a: Floats) -> tuple[Floats, Floats]:
-    """Overwrite a with the v that mirrors it onto its first axis; return its image and τ."""
-    length = np.copysign(np.sqrt(np.vecdot(a, a)), a[..., 0])  # this sign avoids cancellation
-    a[..., 0] = first = a[..., 0] + length
-    half_square = length * first  # vᵀv / 2
-    # A zero column needs no mirror, so its τ is 0. On plain numbers, np.where would be slower.
-    tau = 1 / (half_square + TINY) * (half_square > NEGLIGIBLE)
-    return -length, tau
-
-
-def reflect(columns: Floats, V: Floats, T: Floats) -> None:
-    """Pass the columns through the mirrors, in place: aᵀ becomes aᵀ(I - V T Vᵀ)."""
-    columns -= columns @ V.mT @ T @ V
+    triangles = [factor(np.ascontiguousarray(block.mT)) for block in blocks]
+    if len(triangles) == 1:
+        return triangles[0]
+    return factor(np.concatenate(triangles, axis=-2).mT.copy())

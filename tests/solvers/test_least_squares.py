@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from purereg import PureregError
 from purereg.numerics.scaling import binary_scale, median, norm, row_norms
 from purereg.solvers.least_squares import least_squares
 from purereg.solvers.linear.refinement import accurate_sum, product_terms
@@ -117,3 +118,31 @@ def test_scale_norm_and_median(seed, power, n):
     assert 1 <= np.abs(x * 10.0**power).max() / binary_scale(x * 10.0**power) < 2
     assert_allclose(norm(x * 10.0**power), np.linalg.norm(x) * 10.0**power)
     assert median(x) == np.median(x)
+
+
+@given(seeds, st.sampled_from([(300, 150), (140, 200)]))
+def test_aliased_columns_are_found_across_panels(seed, shape):
+    rng = np.random.default_rng(seed)
+    X, y = rng.normal(size=shape), rng.normal(size=shape[0])
+    aliased = np.flatnonzero(rng.random(shape[1]) < 0.2)
+    for j in aliased:
+        X[:, j] = X[:, :j] @ (rng.random(j) < 2 / (j + 1))
+    kept = np.delete(np.arange(shape[1]), aliased)[: shape[0]]
+    solution = least_squares(X, y)
+    assert np.flatnonzero(~np.isnan(solution.coef)).tolist() == kept.tolist()
+    assert_allclose(solution.coef[kept], np.linalg.lstsq(X[:, kept], y)[0], rtol=1e-7, atol=1e-9)
+    assert solution.estimable(X, np.ptp(X, axis=0)).all()
+
+
+@pytest.mark.parametrize(
+    ("y", "weights", "message"),
+    [
+        ([1, 2], None, "y must be a vector of 3"),
+        ([1, 2, np.inf], None, r"y\[2\] is inf"),
+        ([1, 2, 3], [1, -1, 1], r"weights\[1\] is -1"),
+        ([1, 2, 3], [0, 0, 0], "all be 0"),
+    ],
+)
+def test_bad_input_is_named(y, weights, message):
+    with pytest.raises(PureregError, match=message):
+        least_squares([[1], [1], [1]], y, weights)

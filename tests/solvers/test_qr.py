@@ -4,9 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from purereg import PureregError
 from purereg.arrays import BLOCK_ROWS
 from purereg.numerics.triangular import back_substitute, invert
-from purereg.solvers.qr import make_mirror, reflect, triangular_factor
+from purereg.solvers.qr import householder, qr, reflect, triangular_factor
 
 from support import seeds
 
@@ -27,12 +28,37 @@ def test_x_over_r_is_orthonormal(seed, p):
 
 
 @given(seeds)
-def test_a_mirror_sends_its_vector_to_the_first_axis(seed):
+def test_a_reflection_sends_its_vector_to_the_first_axis(seed):
     a = np.random.default_rng(seed).normal(size=(1, 5))
-    v = a.copy()
-    image, tau = make_mirror(v[0])
-    reflect(a, v, np.reshape(tau, (1, 1)))
-    assert_allclose(a[0], [image, 0, 0, 0, 0], atol=1e-14)
+    v, alpha = householder(a[0])
+    reflect(a, v)
+    assert_allclose([v @ v, *a[0]], [2, alpha, 0, 0, 0, 0], atol=1e-14)
+
+
+@given(seeds, st.integers(1, 90), st.integers(1, 70), st.sampled_from([0, 300]))
+def test_q_is_orthonormal_and_qr_is_x_in_any_units_and_at_any_rank(seed, n, p, power):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n, p))[:, rng.integers(p, size=p)] * (rng.random(p) > 0.1)
+    units = 10.0 ** rng.uniform(-power, power, p)
+    factors = qr(X * units)
+    assert np.array_equal(factors.R, np.triu(factors.R))
+    assert_allclose(factors.Q.T @ factors.Q, np.eye(min(n, p)), atol=1e-13)
+    assert_allclose(factors.Q @ (factors.R / units), X, atol=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("X", "message"),
+    [
+        ([1, 2], "must be a matrix"),
+        ([[1, 2], [3]], "array of numbers"),
+        ([["a"]], "array of numbers"),
+        ([[1j]], "array of numbers"),
+        ([[1, 2], [None, 4]], r"X\[1, 0\] is nan"),
+    ],
+)
+def test_bad_input_is_named(X, message):
+    with pytest.raises(PureregError, match=message):
+        qr(X)
 
 
 @given(seeds, st.integers(1, 20))
@@ -58,5 +84,5 @@ def test_a_zero_column_leaves_the_others_intact():
 
 def test_the_input_is_not_overwritten():
     A = np.asfortranarray(np.arange(6.0).reshape(3, 2))
-    triangular_factor(A)
+    triangular_factor(A), qr(A).Q
     assert A.ravel().tolist() == [0, 1, 2, 3, 4, 5]

@@ -12,29 +12,55 @@ which loses a Unix timestamp's slope.
 Stewart (1987), Statistical Science 2, 68.
 
 >>> R = np.array([[1.0, 2.0, 1.0], [0.0, 1e-17, 1.0], [0.0, 0.0, 1.0]])
->>> independent_columns(R, noise=np.full(3, 1e-14))
-array([0, 2])
+>>> drop_aliased(R, noise=np.full(2, 1e-14)).kept
+array([0])
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from purereg.arrays import EPS, Floats, Ints
-from purereg.solvers.qr import make_mirror, reflect
+from purereg.arrays import EPS, Floats, Ints, row_blocks
+from purereg.solvers.qr import householder, reflect, reflect_by_all
+
+PANEL = 64  # columns judged between two matrix products; measured on 200 to 3,000 columns
 
 
-def independent_columns(R: Floats, noise: Floats) -> Ints:
-    """The columns of R to keep, judged left to right. R has the same geometry as X."""
-    columns, inverse = R.T.copy(), np.zeros((len(R), len(R)))
-    kept: list[int] = []
-    for j, column in enumerate(columns):
-        k = len(kept)  # the kept columns are a k × k triangle, and we know its inverse
-        b = inverse[:k, :k] @ column[:k]
-        left, tau = make_mirror(column[k:])
-        if abs(left) > noise[j] + np.abs(b) @ noise[kept]:
-            reflect(columns[j + 1 :, k:], column[None, k:], np.reshape(tau, (1, 1)))
-            inverse[:k, k], inverse[k, k] = -b / left, 1 / left
-            kept.append(j)
-    return np.array(kept, dtype=np.intp)
+class Independent(NamedTuple):
+    """The columns of X that are not aliased."""
+
+    kept: Ints
+    inverse: Floats  # R⁻¹ for these columns
+    effects: Floats  # Qᵀy for them
+    aliases: Floats  # the regression of each other column on them
+
+
+def drop_aliased(R: Floats, noise: Floats) -> Independent:
+    """Judge the columns from left to right, given R of [X y], which has the same geometry.
+
+    This is Householder QR once more, except that a column of which nothing is left gets no
+    reflection. The first k columns that are kept form a triangle, whose inverse grows with it.
+    """
+    p, columns = len(noise), R.T.copy()
+    inverse, regressions = np.zeros((len(R), len(R))), np.zeros((p, len(R)))
+    kept, kept_noise, k = np.zeros(p, dtype=bool), np.zeros(len(R)), 0
+    for panel in row_blocks(p, PANEL):
+        first, bottom = k, min(panel.stop, len(R))  # from `bottom` down, R is zero in this panel
+        V = np.zeros((PANEL, bottom - first))
+        regressions[panel, :first] = columns[panel, :first] @ inverse[:first, :first].T
+        for j in range(panel.start, panel.stop):
+            b = regressions[j, :k]
+            b += inverse[:k, first:k] @ columns[j, first:k]
+            v, left = householder(columns[j, k:bottom])
+            if abs(left) > noise[j] + np.abs(b) @ kept_noise[:k]:
+                reflect(columns[j + 1 : panel.stop, k:bottom], v)
+                V[k - first, k - first :] = v
+                inverse[:k, k], inverse[k, k] = -b / left, 1 / left
+                kept[j], kept_noise[k], k = True, noise[j], k + 1
+        reflect_by_all(columns[panel.stop :, first:bottom], V[: k - first])
+    return Independent(
+        np.flatnonzero(kept), inverse[:k, :k], columns[p, :k], regressions[~kept, :k].T
+    )
 
 
 def rounding_noise(length: Floats, removed: Floats) -> Floats:
@@ -42,6 +68,8 @@ def rounding_noise(length: Floats, removed: Floats) -> Floats:
 
     Data rounded to doubles, or to the 15 digits of a CSV file, err in proportion to their raw
     size. Our own sums err by a larger factor, but only in proportion to the centred size.
+    The two factors were tuned so that dummy traps of 1e5 rows, and times in seconds beside the
+    same in days, lose a column, while the tenth-degree polynomial of NIST's Filip set loses none.
     """
     return 256 * EPS * length + 8 * EPS * removed
 

@@ -28,6 +28,38 @@ from purereg.solvers.qr import factor_of_blocks
 
 BLOCK_ROWS = 4096  # short sums leave 20 bits for each slice
 
+# Cancellation up to these factors leaves about 13 correct digits on NIST's sets; beyond them we
+# refine. Among the columns less is harmless, because it multiplies the residual's error as well.
+HARMLESS_IN_COLUMNS, HARMLESS_IN_RESIDUAL = 64, 512
+HARMLESS_IN_INVERSE = 256  # refining that costs six fits, and a factor of 10,000 levels reaches 200
+SEVERE_IN_COLUMNS = 1e5  # beyond this, one step is not enough
+
+
+def refine(
+    data: Standardised, b: Floats, inverse: Floats, lengths: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """b, R⁻¹ and the weighted residuals, refined only where that pays.
+
+    Cancellation is the size of the terms of xⱼ - Σ bₖxₖ, or of y - Xb, over what is left of them.
+    `lengths` are those of the columns of [X y].
+    """
+    residuals = (data.y - data.centre[-1]) / data.scale[-1]
+    residuals -= centred_product(data.X, data.centre[:-1], b / data.scale[:-1])
+    residuals = scale_rows(residuals, data.weights)
+    in_columns = math.sqrt((lengths[:-1] ** 2 @ inverse**2).max(initial=0.0))
+    in_residual = math.hypot(lengths[-1], *(b * lengths[:-1]).tolist()) / np.sqrt(
+        residuals @ residuals
+    )
+
+    if in_columns > HARMLESS_IN_INVERSE and len(residuals) > inverse.shape[1]:
+        inverse = refine_inverse(data, inverse)
+    if in_columns > HARMLESS_IN_COLUMNS or in_residual > HARMLESS_IN_RESIDUAL:
+        # Each step multiplies the error by about ε times the cancellation in the columns.
+        for _ in range(1 if in_columns < SEVERE_IN_COLUMNS else 3):
+            b, residuals = refine_solution(data, inverse, b)
+        residuals = scale_rows(residuals, data.weights)
+    return b, inverse, residuals
+
 
 def refine_solution(data: Standardised, inverse: Floats, b: Floats) -> tuple[Floats, Floats]:
     """One correction of b, and the residuals that go with it. `inverse` is R⁻¹."""

@@ -12,22 +12,28 @@ array([[ 1.   ,  0.   , -0.375],
        [ 1.   ,  1.   ,  1.   ]])
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from purereg.arrays import BLOCK_ROWS, Floats, Ints, row_blocks
+from purereg.arrays import BLOCK_ROWS, Floats, row_blocks
 from purereg.numerics.scaling import power_of_two
+from purereg.solvers.inputs import check_finite
 
 
-def standardise(X: Floats, y: Floats, weights: Floats | None, *, intercept: bool) -> "Standardised":
+def standardise(
+    X: Floats, y: Floats, weights: Floats | None, *, intercept: bool | None
+) -> "Standardised":
     """Choose a centre and a scale for each column of [X y]."""
     low, high = np.empty((2, X.shape[1] + 1))
     low[:-1], low[-1], high[:-1], high[-1] = X.min(axis=0), y.min(), X.max(axis=0), y.max()
+    if not math.isfinite(sum(low.tolist() + high.tolist())):  # any NaN or Inf shows in these
+        check_finite(X=X, y=y)
     # Centre a column only if all its entries are within a factor of two of each other.
     centre = np.where(high - low <= np.maximum(low, -high), low, 0.0)
-    if intercept:
+    if intercept or (intercept is None and X.size and low[0] == high[0] == 1):
         centre[0] = 0  # the ones stay ones
     else:
         centre[:] = 0  # only an intercept can absorb a shift
@@ -57,10 +63,3 @@ class Standardised:
             np.subtract(self.y[rows], self.centre[-1], out=block[:, -1])
             block /= self.scale
             yield block, None if self.weights is None else self.weights[rows]
-
-    def select(self, columns: Ints) -> "Standardised":
-        """The same with only some columns of X."""
-        with_y = np.append(columns, -1)
-        centre, scale = self.centre[with_y], self.scale[with_y]
-        X = self.X.T[columns].T  # this way round, each column stays contiguous
-        return Standardised(X, self.y, centre, scale, self.weights, self.root_scale)
