@@ -2,10 +2,11 @@
 
 from purereg.diagnostics.correlation import acf, ljung_box_test, pacf
 from purereg.diagnostics.durbin_watson import dw_test
+from purereg.diagnostics.group_variances import levene_test, var_test
 from purereg.diagnostics.influence import influence, outlier_test
 from purereg.diagnostics.normality import half_normal, qq_normal, shapiro_test
 from purereg.diagnostics.structure import reset_test, vif
-from purereg.diagnostics.variance import bp_test, levene_test, ncv_test, var_test
+from purereg.diagnostics.variance import bp_test, ncv_test
 
 __all__ = [
     "acf",

@@ -1,15 +1,18 @@
 """Does each error remember the ones before it?
 
-With d the deviations from the mean, the autocorrelation at lag k is
+With d the deviations from the mean, let Sₖ = Σ dₜ dₜ₊ₖ over the Nₖ pairs that are k steps apart
+(series.py). The autocorrelation at lag k is
 
-    rₖ = Σ dₜ dₜ₊ₖ / Σ dₜ².
+    rₖ = Sₖ / S₀.
 
-For independent values each rₖ is about N(0, 1/n), which gives the band, and Ljung and Box's
+For n independent values it has the variance Nₖ / (n (n + 2)), about 1/n, which gives the band.
+Ljung and Box's
 
-    Q = n (n + 2) Σ rₖ² / (n - k)
+    Q = n (n + 2) Σ rₖ² / Nₖ
 
-is chi-square. The partial autocorrelation is what lag k adds to the best prediction from the
-shorter lags. For AR(1) errors the rₖ fade as φᵏ, and only the first partial one is not zero.
+is then chi-square. In short groups Nₖ is far below n, and would shrink rₖ, so there we report
+rₖ n / Nₖ, as nlme does. The partial autocorrelation is what lag k adds to the best prediction from
+the shorter lags. For AR(1) errors the rₖ fade as φᵏ, and only the first partial one is not zero.
 
 Ljung and Box (1978), Biometrika 65, 297. Durbin (1960), Rev. Int. Statist. Inst. 28, 233.
 
@@ -23,142 +26,171 @@ from typing import Any
 
 import numpy as np
 
-from purereg.arrays import Floats, Ints
-from purereg.diagnostics.residuals import Notes, deviations, fit_to_examine, known, values_of
+from purereg.arrays import Floats, Ints, take_rows
+from purereg.diagnostics.residuals import Notes, fit_to_examine
 from purereg.diagnostics.result import HypothesisTest
-from purereg.distributions import pchisq, qnorm
-from purereg.errors import PureregError, check_count, quiet
+from purereg.diagnostics.samples import groups_by_size
+from purereg.diagnostics.series import Series, residual_series, series_of
+from purereg.distributions import pchisq
+from purereg.errors import check_count, quiet
 from purereg.fits.fit import Fit
-from purereg.models.gls_fit import GlsFit
 from purereg.printing import counted, grid, paragraph
 
-FEW_LAGS = 200  # beyond this many, one Fourier transform is cheaper than a sum for each
-LAG_ONE_IS_SPENT = "phi was fitted to lag 1, so this p-value errs high; test several lags as well"
+FEW_LAGS = 200  # at 1e6 rows, one Fourier transform costs as much as this many sums
+Z_975 = 1.959963984540054  # Φ⁻¹(0.975)
+LAGS_ARE_SPENT = "the correlation was fitted to these lags, so this p-value errs high; test more"
+
+
+@quiet
+def acf(
+    x: Any, *, max_lag: int | None = None, time: Any = None, group: Any = None
+) -> "Correlogram":
+    """The autocorrelations from lag 0, as R's `acf` gives them, or for groups `nlme::ACF`.
+
+    x             a vector with nothing missing, or a fit, for its normalized residuals
+    max_lag       by default 10 log10(n), and less than n, the length of the longest series
+    time, group   columns that order a fit's rows and split them into series; by default those of
+                  its model of the errors, or else the rows are one series as they stand
+    """
+    series = series_of(x, "acf", time, group)
+    r, band = with_band(series, last_lag(max_lag, series, least=0))
+    return Correlogram(np.arange(len(r)), r, band, False, series.notes)
+
+
+@quiet
+def pacf(
+    x: Any, *, max_lag: int | None = None, time: Any = None, group: Any = None
+) -> "Correlogram":
+    """The partial autocorrelations from lag 1, as R's `pacf` gives them. Arguments as for `acf`."""
+    series = series_of(x, "pacf", time, group)
+    r, band = with_band(series, last_lag(max_lag, series, least=1))
+    # Durbin's recursion: `a` predicts a value from the k before it, with this error variance.
+    partial, a, variance = np.full(len(r) - 1, np.nan), np.empty(len(r) - 1), 1.0
+    for k in range(len(partial)):
+        new = (r[k + 1] - a[:k] @ r[k:0:-1]) / variance
+        if not abs(new) <= 1:  # from a few pairs in short groups, r can be that of no series
+            break
+        partial[k] = a[k] = new
+        a[:k] -= new * a[:k][::-1]
+        variance *= 1 - new * new
+    band = band if isinstance(band, float) else band[1:]
+    return Correlogram(np.arange(1, len(r)), partial, band, True, series.notes)
+
+
+@quiet
+def ljung_box_test(x: Any, *, lag: int = 1, time: Any = None, group: Any = None) -> HypothesisTest:
+    """Are the first `lag` autocorrelations all zero? R's `Box.test(type = "Ljung-Box")`.
+
+    x, time and group are as for `acf`. Each parameter of a correlation that gls has estimated
+    costs a degree of freedom, so use more lags than that.
+    """
+    check_count("lag", lag)
+    notes: Notes = ()
+    df, expected = int(lag), np.zeros(1)
+    if isinstance(x, Fit):
+        fit, notes = fit_to_examine(x, "ljung_box_test")
+        series = residual_series(x, fit, time, group)
+        series.check_lag(lag)
+        if series.grouped:
+            expected = expected_correlations(fit, series, lag)
+        if spent := fit.correlation_parameters:
+            used = f"the fitted correlation has used {counted(spent, 'degree')} of freedom"
+            notes, df = (*notes, LAGS_ARE_SPENT if lag <= spent else used), max(1, df - spent)
+    else:
+        series = series_of(x, "ljung_box_test", time, group)
+        series.check_lag(lag)
+    n, S = len(series.values), lag_sums(series, lag)
+    r = S[1:] / S[0] - expected
+    Q = float(n * (n + 2.0) * (r * r / series.pair_counts(lag)[1:]).sum())
+    span = "at lag 1" if lag == 1 else f"at lags 1 to {lag}"
+    claims = f"there is no autocorrelation {span}", f"there is autocorrelation {span}"
+    p = float(pchisq(Q, df, lower_tail=False))
+    return HypothesisTest("Ljung-Box test", "Q", Q, df, p, *claims, notes + series.notes)
+
+
+def expected_correlations(fit: Fit, series: Series, max_lag: int) -> Floats:
+    """The mean of rₖ from lag 1, if the errors are independent: Cov(e) is I - QQᵀ, not I.
+
+    In one long series that is negligible. But a mean fitted to each group of m rows correlates
+    its residuals by -1/(m - 1), and many groups would make that look like a fault.
+    """
+    Q = take_rows(fit.orthonormal_rows(), series.order)
+    sums = [np.einsum("ij,ij->i", Q[:-k], Q[k:]) @ series.paired(k) for k in range(1, max_lag + 1)]
+    return -np.array(sums) / (fit.nobs - fit.rank)
+
+
+def with_band(series: Series, max_lag: int) -> tuple[Floats, Floats | float]:
+    """r₀ to r at max_lag, and the half-width of the 95% band: for groups, one for each lag."""
+    n, S = len(series.values), lag_sums(series, max_lag)
+    if not series.grouped:
+        return S / S[0], Z_975 / math.sqrt(n)
+    pairs = series.pair_counts(max_lag)
+    return S / S[0] * n / pairs, Z_975 / np.sqrt(pairs)
+
+
+def lag_sums(series: Series, max_lag: int) -> Floats:
+    """S₀ to S at max_lag."""
+    S = np.zeros(max_lag + 1)
+    for _, D in groups_by_size(series.deviations, series.sizes):
+        m = D.shape[1]
+        lags = min(max_lag + 1, m)
+        if lags <= FEW_LAGS:
+            S[:lags] += [np.vecdot(D[:, k:], D[:, : m - k]).sum() for k in range(lags)]
+        else:
+            size = 1 << (m + lags).bit_length()  # padded, so that the ends do not wrap round
+            S[:lags] += np.fft.irfft((np.abs(np.fft.rfft(D, size)) ** 2).sum(axis=0))[:lags]
+    return S
+
+
+def last_lag(max_lag: int | None, series: Series, least: int) -> int:
+    if max_lag is not None:
+        check_count("max_lag", max_lag, least)
+    n = int(series.sizes.max())
+    return min(int(10 * math.log10(n) if max_lag is None else max_lag), n - 1)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Correlogram:
-    """Correlations by lag. For independent values, 95% of them fall within ±`band`."""
+    """Correlations by lag. For independent values, 95% of them fall within ±`band`.
+
+    Groups have fewer pairs at each further lag, so their `band` has a value for each.
+    """
 
     lags: Ints
     values: Floats
-    band: float
+    band: Floats | float
     partial: bool
     notes: Notes
 
     def __repr__(self) -> str:
         kind = "Partial autocorrelations" if self.partial else "Autocorrelations"
+        heading = f"{kind}; * is outside the 95% band"
+        columns = {"lag": list(map(str, self.lags)), "value": [f"{r:.3f}" for r in self.values]}
+        if isinstance(self.band, float):
+            heading += f" of +/-{self.band:.3f}"
+        else:
+            columns["band"] = [f"+/-{half:.3f}" for half in self.band]
         outside = (np.abs(self.values) > self.band) & (self.lags > 0)
-        columns = {
-            "lag": [str(lag) for lag in self.lags],
-            "value": [f"{value:.3f}" for value in self.values],
-            "": ["*" * bool(beyond) for beyond in outside],
-        }
+        columns[""] = ["*" * bool(beyond) for beyond in outside]
         notes = [line for note in self.notes for line in paragraph(f"Note: {note}.", "  ")]
-        heading = f"{kind}; * is outside the 95% band of +/-{self.band:.3f}"
         return "\n".join([heading, *grid(dict(columns)), *notes])
 
 
-@quiet
-def acf(x: Any, *, max_lag: int | None = None) -> Correlogram:
-    """The autocorrelations of a series from lag 0, as R's `acf` gives them.
-
-    x         a vector with nothing missing, or a fit, for its normalized residuals in time order
-    max_lag   by default 10 log10(n), and never more than n - 1
-    """
-    d, notes = series(x, "acf")
-    r = autocorrelations(d, last_lag(max_lag, len(d), least=0))
-    return Correlogram(np.arange(len(r)), r, band(len(d)), False, notes)
-
-
-@quiet
-def pacf(x: Any, *, max_lag: int | None = None) -> Correlogram:
-    """The partial autocorrelations from lag 1, as R's `pacf` gives them. Arguments as for `acf`."""
-    d, notes = series(x, "pacf")
-    r = autocorrelations(d, last_lag(max_lag, len(d), least=1))
-    # Durbin's recursion: `a` predicts a value from the k before it, and misses this much variance.
-    partial, a, missed = np.empty(len(r) - 1), np.empty(len(r) - 1), 1.0
-    for k in range(len(partial)):
-        partial[k] = a[k] = new = (r[k + 1] - a[:k] @ r[k:0:-1]) / missed
-        a[:k] -= new * a[:k][::-1]
-        missed *= 1 - new * new
-    return Correlogram(np.arange(1, len(r)), partial, band(len(d)), True, notes)
-
-
-@quiet
-def ljung_box_test(x: Any, *, lag: int = 1) -> HypothesisTest:
-    """Are the first `lag` autocorrelations all zero? R's `Box.test(type = "Ljung-Box")`.
-
-    x is a vector or a fit. If gls has estimated phi, that costs a degree of freedom, so use
-    several lags.
-    """
-    check_count("lag", lag)
-    x, notes = fit_to_examine(x, "ljung_box_test") if isinstance(x, Fit) else (x, ())
-    d, order_notes = series(x, "ljung_box_test")
-    n, df = len(d), int(lag)
-    if lag >= n:
-        raise PureregError(f"lag must be less than the {n} values of the series, not {lag}")
-    if has_estimated_phi(x):
-        df = max(1, df - 1)
-        notes += (LAG_ONE_IS_SPENT if lag == 1 else "phi has used one degree of freedom",)
-    Q = ljung_box(autocorrelations(d, lag)[1:], n)
-    span = "at lag 1" if lag == 1 else f"at lags 1 to {lag}"
-    claims = f"there is no autocorrelation {span}", f"there is autocorrelation {span}"
-    p = float(pchisq(Q, df, lower_tail=False))
-    return HypothesisTest("Ljung-Box test", "Q", Q, df, p, *claims, notes + order_notes)
-
-
-def ljung_box(r: Floats, n: int) -> float:
-    """Q, from the autocorrelations at lags 1, 2, ..."""
-    return float(n * (n + 2.0) * (r * r / (n - np.arange(1, len(r) + 1))).sum())
-
-
-def has_estimated_phi(fit: object) -> bool:
-    return isinstance(fit, GlsFit) and fit.peak is not None
+# For the checklist in advice/, until its replacement lands.
 
 
 def autocorrelations(d: Floats, max_lag: int) -> Floats:
-    """r₀ to r at max_lag, from deviations."""
-    n = len(d)
-    if max_lag <= FEW_LAGS:
-        sums = np.array([d[k:] @ d[: n - k] for k in range(max_lag + 1)])
-    else:
-        size = 1 << int(n + max_lag).bit_length()  # padded, so that the ends do not wrap round
-        sums = np.fft.irfft(np.abs(np.fft.rfft(d, size)) ** 2)[: max_lag + 1]
-    return sums / sums[0]
+    S = lag_sums(Series(d, np.arange(len(d)), np.array([len(d)]), ()), max_lag)
+    return S / S[0]
 
 
-def series(x: Any, function: str) -> tuple[Floats, Notes]:
-    """The deviations in time order, and what has been assumed about time."""
-    values = values_of(x, function)
-    if (absent := np.isnan(values)).any():
-        raise PureregError(
-            f"x is missing in row {absent.argmax() + 1}, and {function} will not close the gap"
-        )
-    values, notes = (values[x.time_order], time_notes(x)) if isinstance(x, Fit) else (values, ())
-    d = deviations(known(values, 2, function))[0]
-    if not d.any():
-        raise PureregError(f"{function} needs values that vary, and these are all equal")
-    return d, notes
+def ljung_box(r: Floats, n: int) -> float:
+    return float(n * (n + 2.0) * (r * r / (n - np.arange(1, len(r) + 1))).sum())
 
 
-def time_notes(fit: Fit) -> Notes:
-    time = time_column(fit)
-    order = f"the rows are in order of {time}" if time else "the row order is taken to be time"
-    skipped = int(fit.rows[-1] - fit.rows[0]) + 1 - len(fit.rows)
-    gaps = f"the rows used are treated as consecutive, across {counted(skipped, 'row')} left out"
-    return (order, gaps) if skipped else (order,)
+def has_estimated_phi(fit: Fit) -> bool:
+    return fit.correlation_parameters > 0
 
 
 def time_column(fit: Fit) -> str | None:
-    return fit.correlation.time if isinstance(fit, GlsFit) and fit.correlation else None
-
-
-def last_lag(max_lag: int | None, n: int, least: int) -> int:
-    if max_lag is not None:
-        check_count("max_lag", max_lag, least)
-    return min(int(10 * math.log10(n) if max_lag is None else max_lag), n - 1)
-
-
-def band(n: int) -> float:
-    return float(qnorm(0.975)) / math.sqrt(n)
+    return fit.time_name

@@ -1,29 +1,28 @@
-"""Which numbers does a test look at, given a vector or a fit?
+"""Which residuals does a test look at?
 
 Raw residuals need not be alike even when the model is right: weights give them different
 variances, and gls expects them to be correlated. The normalized residuals should be independent
 and alike, whatever the scale of the weights, so the tests use those.
 
 The tests' distributions are worked out for least squares. A robust fit is therefore tested
-through least squares on the rows that it does not reject (screening.py).
+through least squares, without the outliers that it has found (screening.py).
 
->>> standardise(np.array([1e200, 3e200, 5e200])).round(6)
-array([-1.224745,  0.      ,  1.224745])
+>>> import purereg as pr
+>>> data = {"x": range(9), "y": [0.1, 1.3, 1.8, 3.2, 40, 4.9, 6.1, 6.7, 8.2]}
+>>> fit_to_examine(pr.rlm("y ~ x", data), "a test")[0].rows
+array([0, 1, 2, 3, 5, 6, 7, 8])
 """
 
-import math
 from typing import Any
 
 import numpy as np
 
 from purereg.arrays import Bools, Floats
-from purereg.data import Logical, to_column
-from purereg.diagnostics.screening import disowned_by, refit_on, whitened_rows
+from purereg.diagnostics.samples import numbers, standardize
+from purereg.diagnostics.screening import confirmed_outliers, least_squares_without
 from purereg.errors import PureregError
 from purereg.fits.fit import Fit, check_fit
-from purereg.models.gls_fit import GlsFit
-from purereg.models.lm import LinearFit
-from purereg.numerics.scaling import binary_scale, norm
+from purereg.numerics.scaling import norm, scale_rows
 from purereg.printing import counted
 from purereg.solvers.linear.centring import centred_product
 
@@ -32,26 +31,40 @@ Notes = tuple[str, ...]
 NO_ROOM = 1e-9  # a leverage this close to 1 leaves a row no residual to speak of
 
 
-def fit_to_examine(fit: Fit, function: str) -> tuple[LinearFit | GlsFit, Notes]:
+def fit_to_examine(fit: Fit, function: str) -> tuple[Fit, Notes]:
     """The least-squares fit whose residuals are to be tested, and what to say about them."""
-    check_residuals(fit, function)
-    notes = describe_residuals(fit)
-    if not isinstance(fit, LinearFit | GlsFit):
-        kept = disowned_by(fit, *whitened_rows(fit)) == 0
-        rejected = counted(int((~kept).sum()), "outlying row")
+    examined, t = with_least_squares(fit, function)
+    notes = describe_residuals(examined)
+    if examined is not fit:
+        rejected = counted(len(t), "outlying row")
         notes += (f"the robust fit is tested through least squares, without its {rejected}",)
-        fit = refit_on(fit, kept)
+    return examined, notes
+
+
+def residuals_with_outliers(fit: Fit, function: str) -> tuple[Floats, Notes]:
+    """That fit's normalized residuals, and then the t of each outlier that it has left out."""
+    examined, t = with_least_squares(fit, function)
+    notes = describe_residuals(examined)
+    if examined is not fit:
+        how = f", with {counted(len(t), 'outlying row')} predicted from the others" * bool(len(t))
+        notes += (f"the robust fit is tested on the residuals of least squares{how}",)
+    return np.append(examined.normalized_residuals, t), notes
+
+
+def with_least_squares(fit: Fit, function: str) -> tuple[Fit, Floats]:
+    """The fit itself, or least squares without a robust fit's outliers, and those outliers' t."""
+    check_residuals(fit, function)
+    outlying = np.empty(0)
+    if not fit.is_least_squares:
+        t = confirmed_outliers(fit)
+        fit, outlying = least_squares_without(fit, t != 0), t[t != 0]
         check_residuals(fit, function)
-    check_freedom(fit, function)
-    return fit, notes
-
-
-def check_freedom(fit: Fit, function: str) -> None:
-    if len(fit.rows) - fit.rank < 2:
+    if fit.nobs - fit.rank < 2:
         raise PureregError(
             f"{function} needs 2 residual degrees of freedom; with 1, the predictors alone "
             "decide the pattern of the residuals"
         )
+    return fit, outlying
 
 
 def check_residuals(fit: Fit, function: str) -> None:
@@ -61,14 +74,15 @@ def check_residuals(fit: Fit, function: str) -> None:
 
 
 def describe_residuals(fit: Fit) -> Notes:
-    if isinstance(fit, GlsFit) and fit.correlation is not None:
+    if fit.whitener.correlated:
         return ("the residuals are normalized, so the fitted correlation is allowed for",)
-    notes = () if fit.frame.weights is None else ("the residuals are weighted",)
+    weights = fit.whitener.weights
+    notes = () if weights is None else ("the residuals are weighted",)
     # Only a row with no residual can have leverage 1, so we need not compute the others'.
     zero = np.flatnonzero(np.abs(fit.normalized_residuals) < 1e-8)
     Q = fit.solution.basis.coordinates(fit.frame.X[zero])
-    leverage = np.vecdot(Q, Q) * (1 if fit.frame.weights is None else fit.frame.weights[zero])
-    if count := int(np.count_nonzero(leverage > 1 - NO_ROOM)):
+    Q = scale_rows(Q, None if weights is None else weights[zero])
+    if count := int(np.count_nonzero(np.vecdot(Q, Q) > 1 - NO_ROOM)):
         return (*notes, f"leverage 1 forces {counted(count, 'residual')} to 0, which can mislead")
     return notes
 
@@ -78,50 +92,28 @@ def values_of(x: Any, function: str, name: str = "x") -> Floats:
     if isinstance(x, Fit):
         check_residuals(x, function)
         return x.normalized_residuals
-    column = to_column(x, name)
-    values = column.values if isinstance(column, Logical) else column
-    if not isinstance(values, np.ndarray) or values.dtype.kind != "f" or values.ndim != 1:
-        raise PureregError(f"{function} needs {name} to be a vector of numbers, or a fit")
-    if (infinite := np.isinf(values)).any():
-        raise PureregError(f"{name} is infinite in row {infinite.argmax() + 1}")
-    return np.asarray(values, dtype=float)
-
-
-def known(values: Floats, least: int, function: str, name: str = "x") -> Floats:
-    """The values that are not missing, of which there must be at least `least`."""
-    absent = np.isnan(values)
-    values = values[~absent] if absent.any() else values
-    if len(values) < least:
-        raise PureregError(
-            f"{function} needs at least {counted(least, 'value')} in {name}, not {len(values)}"
-        )
-    return values
-
-
-def deviations(x: Floats) -> tuple[Floats, float]:
-    """x less its mean, in a unit that is safe to square, and that unit."""
-    unit = float(binary_scale(x))
-    d = x / unit
-    d -= d[0]  # exact when there is a large offset, which would blur the mean
-    d -= d.sum() / len(d)
-    return d, unit
-
-
-def standardise(x: Floats, among: Bools | None = None) -> Floats:
-    """x with mean 0 and mean square 1, `among` some rows or all; zeros if it is constant."""
-    if among is not None:
-        d = x - x[among].mean()
-        return d / (norm(d[among]) / math.sqrt(among.sum()) or math.inf)
-    d = deviations(x)[0]
-    d /= math.sqrt(d @ d / len(d)) or 1.0
-    return d
+    return numbers(x, function, name)
 
 
 def fitted_pattern(fit: Fit, *, offset: bool = True, among: Bools | None = None) -> Floats:
-    """The fitted values, standardised; zeros if only rounding error tells them apart."""
+    """The fitted values, standardized; zeros if only rounding error tells them apart."""
     fitted = centred_product(fit.frame.X, fit.centred_coef.centre, fit.centred_coef.slopes)
     if offset and fit.frame.offset is not None:
         fitted = fitted + (fit.frame.offset - fit.frame.offset[0])
     rows = slice(None) if among is None else among
     flat = np.ptp(fitted[rows]) <= 1e-13 * np.abs(fit.residuals[rows][:100]).mean()
     return np.zeros(len(fitted)) if flat else standardise(fitted, among)
+
+
+def varying_fitted(fit: Fit, function: str) -> Floats:
+    z = fitted_pattern(fit)
+    if not z.any():
+        raise PureregError(f"{function} needs fitted values that vary, and these are all equal")
+    return z
+
+
+def standardise(x: Floats, among: Bools | None = None) -> Floats:
+    if among is None:
+        return standardize(x)
+    d = x - x[among].mean()
+    return d / (norm(d[among]) / np.sqrt(among.sum()) or np.inf)

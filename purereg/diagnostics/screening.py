@@ -25,7 +25,7 @@ from purereg.arrays import Bools, Floats
 from purereg.distributions import dnorm, qnorm, qt
 from purereg.fits.fit import Fit
 from purereg.fits.resistant import resistant_basis
-from purereg.fits.solving import resistant_solution, response
+from purereg.fits.solve_frame import resistant_solution, response
 from purereg.models.lm import LinearFit
 from purereg.numerics.scaling import median, spaced, typical_size
 from purereg.solvers.fast_lts import search, trimming
@@ -118,3 +118,19 @@ def refit_on(fit: Fit, kept: Bools) -> LinearFit:
     solution = resistant_solution(frame)
     residuals = solution.residuals if weights is None else solution.residuals / np.sqrt(weights)
     return LinearFit(frame, solution, solution.centred_coef, residuals, solution.exact)
+
+
+def confirmed_outliers(fit: Fit) -> Floats:
+    """For each outlier of a robust fit, its t; 0 for the other rows."""
+    return disowned_by(fit, *whitened_rows(fit))
+
+
+def masked_outliers(fit: Fit) -> Floats:
+    """For each row of a group of outliers that hide each other, its t; 0 for the other rows."""
+    Z, y = whitened_rows(fit)
+    return hidden_group(Z, y) if can_search(*Z.shape) else np.zeros(fit.nobs)
+
+
+def least_squares_without(fit: Fit, outliers: Bools) -> LinearFit:
+    """Least squares, with the fit's prior weights, on its other rows."""
+    return refit_on(fit, ~outliers)

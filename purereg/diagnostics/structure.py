@@ -1,7 +1,7 @@
 """Is the mean a plane, and can the predictors be told apart?
 
-If the mean bends, powers of the fitted values will explain some of the residuals. Ramsey's RESET
-adds ŷ² and ŷ³ to the model, and tests them by F.
+If the mean is curved, powers of the fitted values will explain some of the residuals. Ramsey's
+RESET adds ŷ² and ŷ³ to the model, and tests them by F.
 
 If the other predictors explain a share R² of one, its coefficient's variance is 1/(1 - R²) times
 what it could be. For a term of several columns, with V the slopes' covariance, that becomes
@@ -38,27 +38,29 @@ from purereg.solvers.qr import triangular_factor
 
 @quiet
 def reset_test(fit: Fit) -> HypothesisTest:
-    """Does the mean bend? Ramsey's RESET with squares and cubes, as in `lmtest::resettest`.
+    """Is the mean curved? Ramsey's RESET with squares and cubes, as in `lmtest::resettest`.
 
     The test keeps the fit's weights, correlation and offset.
     """
     fit, notes = fit_to_examine(fit, "reset_test")
     X, intercept = fit.frame.X, fit.frame.design.intercept
+    if fit.nobs < fit.rank + 3:
+        raise PureregError("reset_test needs more rows: the powers would use up all that are left")
     # Centred powers add the same directions as raw ones, if there is an intercept.
     z = fitted_pattern(fit, offset=False) if intercept else fit.centred_coef.at(X)
     z /= binary_scale(z)
-    wider = np.vstack([X.T, z * z, z * z * z]).T
+    wider = np.vstack([X.T, z * z, z * z * z]).T  # column by column in memory, as X is
     larger = fit.regress(wider, fit.residuals, intercept=intercept)
     df = len(larger.kept) - fit.rank, len(X) - len(larger.kept)
     if df[0] < 1:  # R counts the aliased powers, and reports p = 1
-        raise PureregError("reset_test has nothing to add: the model can already fit any such bend")
-    if df[1] < 1:
-        raise PureregError("reset_test needs more rows: the powers would use up all that are left")
+        raise PureregError(
+            "reset_test has nothing to add: the model can already fit any such curve"
+        )
     gain = np.divide(math.hypot(*larger.effects[fit.rank :]), larger.residual_norm)
     F = float(gain**2 * df[1] / df[0])
     p = float(pf(F, *df, lower_tail=False))
     title = "RESET test, adding the squares and cubes of the fitted values"
-    claims = "the mean has the form that the model gives it", "the mean bends away from the model"
+    claims = "the mean has the form that the model gives it", "the mean curves away from the model"
     return HypothesisTest(title, "RESET", F, df, p, *claims, notes)
 
 

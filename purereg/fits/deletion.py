@@ -28,7 +28,7 @@ import numpy as np
 
 from purereg.arrays import Floats
 from purereg.errors import quiet
-from purereg.fits.solving import response
+from purereg.fits.solve_frame import response
 from purereg.numerics.scaling import norm
 
 if TYPE_CHECKING:

@@ -17,17 +17,14 @@ array([2., 1.])
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from purereg.arrays import Floats
-from purereg.diagnostics.correlation import series
 from purereg.diagnostics.influence import Influence, influence
 from purereg.diagnostics.normality import NormalQuantiles
-from purereg.diagnostics.residuals import values_of
 from purereg.distributions import pnorm, qbeta, qnorm
-from purereg.errors import PureregError, check_count, quiet
+from purereg.errors import quiet
 from purereg.fits.fit import Fit, check_fit
 from purereg.models.gls_fit import GlsFit
 from purereg.models.lm import LinearFit
@@ -123,13 +120,3 @@ def qq_envelope(points: NormalQuantiles, level: float) -> tuple[Floats, Floats, 
 def cook_contour(distance: float, leverage: Floats, *, rank: int) -> Floats:
     """The standardized residual at which a row of each leverage has this Cook's distance."""
     return np.sqrt(distance * rank * (1 - leverage) / leverage)
-
-
-def lagged_pairs(x: Any, lag: int) -> tuple[Floats, Floats, float]:
-    """Each value of a series, the one `lag` steps later, and the autocorrelation at that lag."""
-    check_count("lag", lag)
-    d = series(x, "lag")[0]
-    if lag >= len(d):
-        raise PureregError(f"lag must be less than the {len(d)} values of the series, not {lag}")
-    values = x.normalized_residuals[x.time_order] if isinstance(x, Fit) else values_of(x, "lag")
-    return values[:-lag], values[lag:], float(d[:-lag] @ d[lag:] / (d @ d))

@@ -36,6 +36,7 @@ BLUE, RED, GREEN, PURPLE, ORANGE, SKY = (
 )  # fmt: skip
 GREY, INK = "#767676", "#222222"
 COLOURS, DASHES = (RED, GREEN, INK, PURPLE, ORANGE, SKY), ("-", "--", "-.", ":", (0, (8, 2)))
+SHADE: dict[str, Any] = {"color": GREY, "alpha": 0.18, "lw": 0}
 
 MOST_VECTORS = 1000  # more dots than this become one image inside a PDF or an SVG
 MOST_DOTS, CELLS = 10_000, 180  # more dots than this are thinned, on a grid of CELLS × CELLS
@@ -129,9 +130,9 @@ class Panel:
         for i, name in zip(rows, names.labels.take(rows), strict=True):
             self.label(x[i], y[i], name)
 
-    def note(self, text: str) -> None:
-        """A line of small print under the panel, where it can hide nothing."""
-        self.notes.append(fold(text, self.width * 3 // 2))
+    def note(self, *texts: str) -> None:
+        """Lines of small print under the panel, where they can hide nothing."""
+        self.notes += [fold(text[0].upper() + text[1:], self.width * 3 // 2) for text in texts]
         self.caption.set_text("\n".join(self.notes))
 
     def note_missing(self, values: Floats, names: Names, reason: str) -> None:

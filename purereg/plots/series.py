@@ -1,7 +1,7 @@
 """Does each error resemble the ones before it?
 
 Given a fit, these plots take its normalized residuals in time order. So after `gls` they show
-what the fitted correlation has left.
+what the fitted correlation has left. Rows are paired only within a group.
 
 >>> lag([1.0, 2.0, 3.0, 4.0]).collections[0].get_offsets().tolist()
 [[1.0, 2.0], [2.0, 3.0], [3.0, 4.0]]
@@ -12,49 +12,68 @@ from typing import Any
 import numpy as np
 
 from purereg.diagnostics import correlation
-from purereg.errors import quiet
+from purereg.diagnostics.series import series_of
+from purereg.errors import check_count, quiet
 from purereg.fits.fit import Fit
-from purereg.plots.curves import lagged_pairs
-from purereg.plots.panel import BLUE, GREY, INK, Axes, Panel
+from purereg.plots.panel import BLUE, INK, SHADE, Axes, Panel
 
 MOST_STEMS = 200  # more than this would merge into a solid block
 
 
-def acf(x: Any, *, max_lag: int | None = None, ax: Any = None) -> Axes:
+def acf(
+    x: Any, *, max_lag: int | None = None, time: Any = None, group: Any = None, ax: Any = None
+) -> Axes:
     """Autocorrelations, with the band that holds 95% of them if the values are independent.
 
-    x and max_lag are as for `purereg.acf`: a series or a fit, and the last lag.
+    x, max_lag, time and group are as for `purereg.acf`.
     """
-    return draw_correlogram(ax, correlation.acf(x, max_lag=max_lag), "Autocorrelation")
+    found = correlation.acf(x, max_lag=max_lag, time=time, group=group)
+    return draw_correlogram(ax, found, "Autocorrelation")
 
 
-def pacf(x: Any, *, max_lag: int | None = None, ax: Any = None) -> Axes:
+def pacf(
+    x: Any, *, max_lag: int | None = None, time: Any = None, group: Any = None, ax: Any = None
+) -> Axes:
     """Partial autocorrelations, of which AR(1) errors have only the first. See `acf`."""
-    return draw_correlogram(ax, correlation.pacf(x, max_lag=max_lag), "Partial autocorrelation")
+    found = correlation.pacf(x, max_lag=max_lag, time=time, group=group)
+    return draw_correlogram(ax, found, "Partial autocorrelation")
 
 
 @quiet
-def lag(x: Any, *, lag: int = 1, ax: Any = None) -> Axes:
-    """Each value of a series, or each residual of a fit, against the one `lag` steps before."""
-    before, after, r = lagged_pairs(x, lag)
+def lag(x: Any, *, lag: int = 1, time: Any = None, group: Any = None, ax: Any = None) -> Axes:
+    """Each value of a series, or each residual of a fit, against the one `lag` steps before.
+
+    x, time and group are as for `purereg.acf`.
+    """
+    check_count("lag", lag)
+    series = series_of(x, "lag", time, group)
+    series.check_lag(lag)
+    r, paired = correlation.with_band(series, lag)[0][lag], series.paired(lag)
+    before, after = series.values[:-lag][paired], series.values[lag:][paired]
     what = "Normalized residual" if isinstance(x, Fit) else "Value"
     panel = Panel(ax, f"Lag {lag}: autocorrelation {r:.2f}", f"{what} at t", f"{what} at t + {lag}")
     if isinstance(x, Fit):
         panel.rule("zero")
         panel.rule("zero", x=0)
     panel.points(before / panel.unit("x", before), after / panel.unit("y", after))
+    panel.note(*series.notes)
     return panel.ax
 
 
 def draw_correlogram(ax: Any, found: correlation.Correlogram, name: str) -> Axes:
-    panel = Panel(ax, name, "Lag", name)
-    panel.ax.axhspan(-found.band, found.band, color=GREY, alpha=0.18, lw=0, gid="band")
+    panel, band = Panel(ax, name, "Lag", name), found.band
+    if isinstance(band, float):
+        panel.ax.axhspan(-band, band, gid="band", **SHADE)
+        panel.note(f"Shaded: 95% band for independent values, ±{band:.2g}")
+    else:  # a step for each lag
+        edges = np.append(found.lags, found.lags[-1] + 1) - 0.5
+        panel.ax.stairs(band, edges, baseline=-band, fill=True, gid="band", **SHADE)
+        panel.ax.use_sticky_edges = False
+        panel.note("Shaded: 95% band for independent values")
     panel.rule("zero", ls="-", color=INK, lw=0.6)
     if len(found.lags) <= MOST_STEMS:
         panel.ax.vlines(found.lags, 0, found.values, color=BLUE, lw=1.2, gid="stems")
     panel.points(found.lags.astype(np.float64), found.values)
     panel.whole_numbers()
-    panel.note(f"Shaded: 95% band for independent values, ±{found.band:.2g}")
-    for note in found.notes:
-        panel.note(note[0].upper() + note[1:])
+    panel.note(*found.notes)
     return panel.ax

@@ -172,6 +172,11 @@ def test_reset_counts_only_the_powers_that_add_something():
         pr.reset_test(pr.lm("y ~ factor(g)", data))
 
 
+def test_reset_of_a_tiny_gls_fit_asks_for_more_rows():
+    with pytest.raises(pr.PureregError, match="more rows"):
+        pr.reset_test(pr.gls("y ~ x", {"x": [1, 2, 4, 7], "y": [1, 3, 2, 6]}))
+
+
 def test_reset_keeps_the_offset():
     a, b = (pr.lm(formula, sample(5)) for formula in ("y ~ x + offset(z)", "I(y - z) ~ x"))
     assert pr.reset_test(a).statistic == pytest.approx(pr.reset_test(b).statistic)

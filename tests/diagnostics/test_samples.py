@@ -57,7 +57,7 @@ def test_levene_test_warns_of_doubtful_groups(toy):
         (lambda: pr.shapiro_test([1, 2]), "at least 3"),
         (lambda: pr.shapiro_test([1, 1, 1]), "all equal"),
         (lambda: pr.shapiro_test(np.arange(5001)), "5,000"),
-        (lambda: pr.shapiro_test(pr.lts("Species ~ Area", pr.load("gala"))), "lts"),
+        (lambda: pr.acf([1, 2, 4], group="g"), "only with a fit"),
         (lambda: pr.bp_test([1, 2, 4]), "needs a fit"),
     ],
 )
@@ -101,3 +101,17 @@ def test_serial_tests_say_that_they_close_gaps(toy):
 def test_an_estimated_phi_costs_a_degree_of_freedom(globwarm):
     fit = pr.gls("nhtemp ~ wusa", globwarm, correlation=pr.AR1(time="year"))
     assert pr.ljung_box_test(fit, lag=5).df == 4
+
+
+def test_pandas_vectors_in_another_order_are_refused():
+    pd = pytest.importorskip("pandas")
+    table = pd.DataFrame({"v": np.arange(20.0) ** 3, "g": ["a"] * 10 + ["b"] * 10})
+    shuffled, fit = table.sample(frac=1, random_state=0), pr.lm("v ~ g", table)
+    for call in (
+        lambda: pr.levene_test(table.v, shuffled.g),
+        lambda: pr.levene_test(fit, shuffled.g),
+        lambda: pr.bp_test(fit, against=shuffled.v),
+        lambda: pr.acf(fit, group=shuffled.g),
+    ):
+        with pytest.raises(pr.PureregError, match="index"):
+            call()
