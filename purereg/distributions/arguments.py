@@ -20,6 +20,7 @@ from purereg.numerics.elementwise import (
     choose,
     piecewise,
 )
+from purereg.solvers.inputs import as_floats
 
 
 def evaluate(kernel: Kernel, *arguments: Reals) -> Reals:
@@ -38,13 +39,6 @@ def evaluate(kernel: Kernel, *arguments: Reals) -> Reals:
         undefined = undefined or anywhere(result != result)
         return result
 
-    shapes = {values.shape for values in arguments} - {()}
-    if len(shapes) > 1:
-        try:
-            np.broadcast_shapes(*shapes)
-        except ValueError:
-            listed = ", ".join(str(values.shape) for values in arguments)
-            raise PureregError(f"the arguments' shapes do not broadcast: {listed}") from None
     result = blockwise(unless_missing, *arguments)
     if undefined:
         warn("the distribution is undefined at these arguments, so the result is NaN")
@@ -55,16 +49,9 @@ def real(name: str, value: ArrayLike) -> Reals:
     """An argument as a numpy float or an array of them. None and masked entries are NaN."""
     if isinstance(value, float):
         return np.float64(value)
-    try:
-        values = np.asarray(value)
-        if values.dtype.kind not in "biufO" or value is None:
-            raise TypeError
-        values = values.astype(float, copy=False)
-    except (TypeError, ValueError, OverflowError):
-        raise PureregError(f"{name} must be a number or an array of numbers") from None
-    if isinstance(value, np.ndarray) and hasattr(value, "mask"):
-        values = np.where(value.mask, np.nan, values)
-    return values[()]
+    if value is None:
+        raise PureregError(f"{name} must be a number or an array of numbers")
+    return as_floats(value, name)[()]
 
 
 def probability(p: ArrayLike) -> Reals:

@@ -13,10 +13,10 @@ from numpy.typing import ArrayLike
 from purereg.distributions.arguments import evaluate, non_negative, probability, real, side
 from purereg.errors import quiet
 from purereg.numerics.elementwise import Kernel, Reals, choose, clip, piecewise
+from purereg.solvers.beta.arguments import bounded, to_f_scale
 from purereg.solvers.beta.density import log_density
 from purereg.solvers.beta.quantile import log_quantile
-from purereg.solvers.incomplete_beta import bounded, incomplete_beta
-from purereg.solvers.linear.refinement import two_sum
+from purereg.solvers.incomplete_beta import tail_area
 
 
 @quiet
@@ -50,7 +50,7 @@ def pbeta(q: ArrayLike, shape1: ArrayLike, shape2: ArrayLike, *, lower_tail: boo
 
     def kernel(q: Reals, a: Reals, b: Reals) -> Reals:
         F, excess = to_f_scale(clip(q, 0.0, 1.0), a, b)
-        return incomplete_beta(F, excess, bounded(a), bounded(b), lower_tail=lower_tail)
+        return tail_area(F, excess, bounded(a), bounded(b), lower_tail=lower_tail)
 
     def limit(q: Reals, first: Reals, last: Reals) -> Reals:
         # R counts probability at 0 even when q is negative.
@@ -99,23 +99,3 @@ def evaluate_beta(
 def density_at_edge(shape: Reals, value: Reals) -> Reals:
     """The limit at 0 of a density that behaves like value · x^(shape - 1)."""
     return choose(shape < 1, np.inf, choose(shape == 1, value, 0.0))
-
-
-def to_f_scale(x: Reals, a: Reals, b: Reals) -> tuple[Reals, Reals]:
-    """F and F - 1 = ((a + b) x - a) / (a (1 - x)).
-
-    That difference cancels near the mean, so we keep what its sum and product lose to rounding.
-    """
-    total, lost = two_sum(a, b)
-    (t1, t2), (x1, x2) = halves(total), halves(x)
-    difference, rest = two_sum(t1 * x1 - a, t1 * x2 + t2 * x1)
-    excess = (difference + (rest + t2 * x2 + lost * x)) / (a * (1 - x))
-    return choose(excess > -0.5, 1 + excess, x / (1 - x) * (b / a)), excess
-
-
-def halves(x: Reals) -> tuple[Reals, Reals]:
-    """x as the sum of two numbers of 26 bits, whose products are exact (Dekker, 1971)."""
-    small = x * 2.0**-28  # so that the next line cannot overflow
-    spread = small * (2.0**27 + 1)
-    high = (spread - (spread - small)) * 2.0**28
-    return high, x - high

@@ -15,9 +15,10 @@ from numpy.typing import ArrayLike
 from purereg.distributions.arguments import evaluate, positive, probability, real, side
 from purereg.errors import quiet
 from purereg.numerics.elementwise import Reals, choose, clip, piecewise
+from purereg.solvers.beta.arguments import bounded
 from purereg.solvers.beta.density import log_density
 from purereg.solvers.beta.quantile import log_quantile
-from purereg.solvers.incomplete_beta import bounded, incomplete_beta
+from purereg.solvers.incomplete_beta import tail_area
 
 FAR = 1e100  # t² may overflow beyond this, but there the tail is exactly proportional to t^-df
 
@@ -51,7 +52,7 @@ def pt(q: ArrayLike, df: ArrayLike, *, lower_tail: bool = True) -> Reals:
 
     def kernel(q: Reals, df: Reals) -> Reals:
         t = clip(abs(q), 0.0, FAR)
-        both = incomplete_beta(t * t, t * t - 1, 0.5, bounded(df / 2), lower_tail=False)
+        both = tail_area(t * t, t * t - 1, 0.5, bounded(df / 2), lower_tail=False)
         tail = extrapolated(both / 2, q, df)
         return choose(sign * q > 0, 1 - tail, tail)
 

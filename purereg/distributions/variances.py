@@ -23,9 +23,10 @@ from purereg.distributions.arguments import (
 from purereg.distributions.beta import density_at_edge
 from purereg.errors import quiet
 from purereg.numerics.elementwise import Reals, choose, clip
+from purereg.solvers.beta.arguments import bounded
 from purereg.solvers.beta.density import log_density
 from purereg.solvers.beta.quantile import log_quantile
-from purereg.solvers.incomplete_beta import bounded, incomplete_beta
+from purereg.solvers.incomplete_beta import tail_area
 
 
 @quiet
@@ -54,7 +55,7 @@ def pf(q: ArrayLike, df1: ArrayLike, df2: ArrayLike, *, lower_tail: bool = True)
 
     def kernel(q: Reals, df1: Reals, df2: Reals) -> Reals:
         F = clip(q, 0.0, np.inf)
-        return incomplete_beta(F, F - 1, bounded(df1 / 2), bounded(df2 / 2), lower_tail=lower_tail)
+        return tail_area(F, F - 1, bounded(df1 / 2), bounded(df2 / 2), lower_tail=lower_tail)
 
     return evaluate(kernel, real("q", q), positive("df1", df1), positive("df2", df2))
 
@@ -101,7 +102,7 @@ def pchisq(q: ArrayLike, df: ArrayLike, *, lower_tail: bool = True) -> Reals:
     def kernel(q: Reals, df: Reals) -> Reals:
         F = choose(q <= 0, 0.0, choose(q == np.inf, q, q / df))
         excess = choose(abs(F - 1) < 0.5, (q - df) / df, F - 1)
-        return incomplete_beta(F, excess, bounded(df / 2), bounded(np.inf), lower_tail=lower_tail)
+        return tail_area(F, excess, bounded(df / 2), bounded(np.inf), lower_tail=lower_tail)
 
     return evaluate(kernel, real("q", q), non_negative("df", df))
 

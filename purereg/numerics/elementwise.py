@@ -16,6 +16,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from purereg.errors import PureregError
+
 Reals: TypeAlias = Any  # a float or an array of floats
 Truths: TypeAlias = Any  # a bool or an array of bools
 Kernel: TypeAlias = Callable[..., Reals]
@@ -28,7 +30,11 @@ def blockwise(kernel: Kernel, *arguments: Reals) -> Reals:
     """Broadcast the arguments and apply the kernel. Numbers in give a Python float out."""
     if np.ndarray not in map(type, arguments):
         return float(kernel(*arguments))
-    together = np.broadcast(*arguments)
+    try:
+        together = np.broadcast(*arguments)
+    except ValueError:
+        listed = ", ".join(str(np.shape(values)) for values in arguments)
+        raise PureregError(f"the arguments' shapes do not broadcast: {listed}") from None
     if together.size <= FEW:
         return np.array([kernel(*values) for values in together], float).reshape(together.shape)
 
@@ -72,7 +78,14 @@ def choose(condition: Truths, if_true: Reals, if_false: Reals) -> Reals:
 
 def clip(x: Reals, low: Reals, high: Reals) -> Reals:
     """The nearest value from low to high. NaN stays NaN."""
-    return choose(x < low, low, choose(x > high, high, x))
+    if isinstance(x, float) and isinstance(low, float) and isinstance(high, float):
+        return np.float64(low if x < low else high if x > high else x)
+    return np.minimum(np.maximum(x, low), high)
+
+
+def plain(x: Reals) -> Reals:
+    """A number as Python's own float, which is three times as quick as numpy's; an array as is."""
+    return float(x) if isinstance(x, float) else x
 
 
 def anywhere(condition: Truths) -> bool:

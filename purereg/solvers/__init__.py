@@ -9,7 +9,8 @@ fast_lts, c_step    the search for the least trimmed squares
 X holds its own column of ones. Any units and offsets will do, and no input is changed.
 """
 
+from purereg.solvers.incomplete_beta import incomplete_beta
 from purereg.solvers.least_squares import least_squares
 from purereg.solvers.qr import qr
 
-__all__ = ["least_squares", "qr"]
+__all__ = ["incomplete_beta", "least_squares", "qr"]

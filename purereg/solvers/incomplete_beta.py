@@ -8,99 +8,123 @@ again gives a power series in r, and Gauss's continued fraction sums it, even wh
     I_x(a, b) = g · (1 + r)/a · 1 / (1 + c₁r / (1 + c₂r / (1 + c₃r / (1 + ...))))
 
     c₂ₘ₊₁ = (a + m)(m + 1 - b) / ((a + 2m)(a + 2m + 1))
-    c₂ₘ   = m (a + b + m - 1) / ((a + 2m - 1)(a + 2m))
+    c₂ₘ₊₂ = (m + 1)(a + b + m) / ((a + 2m + 1)(a + 2m + 2))
 
-It converges quickly when x is below the mean. Above it, I_x(a, b) = 1 - I_y(b, a) lets us compute
-the upper tail in the same way. So a tiny tail is always a product, never a difference, and
-keeps its digits down to 1e-300.
+Cut off after k terms, the fraction is called its k-th convergent, and we work it out from the far
+end back to the start. How many terms are enough? The denominators of the convergents obey Wallis's
+recurrence, Bₖ = Bₖ₋₁ + cₖr Bₖ₋₂ from B₋₁ = B₀ = 1, and convergent k differs from the one before by
 
-We name the point by F = (x/a)/(y/b), which is the F statistic on 2a and 2b degrees of freedom:
-x itself would round to 1 far out in the upper tail. With b = ∞, F is a gamma variable over its
-mean, so this function is the incomplete gamma too. Large shapes squeeze the whole distribution
-against F = 1, so the caller also passes excess = F - 1, as accurately as it knows it.
+    c₁r · c₂r ··· cₖr / (Bₖ Bₖ₋₁).
 
-Two parts are worked out elsewhere: g (beta_density.py), and the centre of the distribution when
-both shapes are large (nearly_normal.py). `choose` and `piecewise` are `if` for numbers and arrays
-alike: the first picks between two values, and the second between two functions to call.
+Lentz's method runs that recurrence for every x, to get the value too. With fixed shapes we need
+run it only for the x that converges last, and the others then cost one division a term.
 
-Abramowitz and Stegun (1964), section 26.5; DiDonato and Morris (1992), ACM TOMS 18.
+The convergents settle quickly when x is below the centre of the distribution. Above it,
+I_x(a, b) = 1 - I_y(b, a) lets us compute the upper tail in the same way. So a tiny tail is always a
+product, never a difference, and keeps its digits down to 1e-300.
 
->>> F = np.float64(3)  # x = 3/4 when a = b, and I_x(2, 2) = 3x² - 2x³
->>> print(f"{incomplete_beta(F, F - 1, 2.0, 2.0, lower_tail=True):.12f}")
-0.843750000000
+Abramowitz and Stegun (1964), sections 3.10 and 26.5. DiDonato and Morris (1992), ACM TOMS 18, 360.
+
+>>> round(incomplete_beta(0.75, 2, 2), 12)  # I_x(2, 2) = 3x² - 2x³
+0.84375
+
+`Reals` are numbers or arrays. `choose` and `piecewise` are `if` for both: the first picks between
+two values, and the second between two functions to call.
 """
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from purereg.arrays import EPS
-from purereg.numerics.elementwise import Reals, Truths, anywhere, choose, clip, piecewise
-from purereg.solvers.beta.density import fall_from_peak, log_peak
+from purereg.errors import quiet
+from purereg.numerics.elementwise import (
+    Reals,
+    Truths,
+    anywhere,
+    blockwise,
+    choose,
+    clip,
+    piecewise,
+)
+from purereg.solvers.beta.arguments import bounded, checked, to_f_scale
+from purereg.solvers.beta.density import log_density
 from purereg.solvers.beta.temme import is_nearly_normal, normal_expansion
 
 
-def incomplete_beta(F: Reals, excess: Reals, a: Reals, b: Reals, *, lower_tail: bool) -> Reals:
-    """I_x(a, b), or 1 - I_x(a, b), for F from 0 to ∞ and shapes that are `bounded`."""
-    is_upper, log_g, ratio = outer_tail(F, excess, a, b)
-    tail = choose(excess == np.inf, 0.0, clip(np.exp(log_g) * ratio, 0.0, 1.0))
-    if lower_tail:
-        return choose(is_upper, 1 - tail, tail)
-    return choose(is_upper, tail, 1 - tail)
+def coefficients(m: int, a: Reals, b: Reals) -> tuple[Reals, Reals]:
+    """c₂ₘ₊₁ and c₂ₘ₊₂."""
+    middle = a + (2 * m + 1)
+    odd = (a + m) * (m + 1 - b) / ((a + 2 * m) * middle)
+    even = (m + 1) * (a + m + b) / (middle * (middle + 1))
+    return odd, even
+
+
+def convergent(r: Reals, pairs: list[tuple[Reals, Reals]]) -> Reals:
+    """1 / (1 + c₁r / (1 + c₂r / ...)), cut off after these pairs of coefficients."""
+    # Dividing every other level by r leaves 1 + c₁/(1/r + c₂/(1 + c₃/(1/r + ...))).
+    inverse_r, value = 1 / r, 1.0
+    for odd, even in reversed(pairs):
+        value = 1 + odd / (inverse_r + even / value)
+    return 1 / value
+
+
+def enough_coefficients(r: Reals, a: Reals, b: Reals) -> list[tuple[Reals, Reals]]:
+    """The pairs (c₁, c₂), (c₃, c₄), ..., until the convergents differ only by rounding."""
+    if isinstance(a, float) and isinstance(b, float):  # one fraction: the largest r converges last
+        r, a, b = float(r if isinstance(r, float) else r.max()), float(a), float(b)
+    pairs: list[tuple[Reals, Reals]] = []
+    B_odd = B_even = product = 1.0
+    while anywhere(abs(product) > EPS * abs(B_odd * B_even)):
+        odd, even = coefficients(len(pairs), a, b)
+        pairs.append((odd, even))
+        B_odd = B_even + odd * r * B_odd
+        B_even = B_odd + even * r * B_even
+        product *= odd * r * (even * r)
+    return pairs
+
+
+@quiet
+def incomplete_beta(x: ArrayLike, a: ArrayLike, b: ArrayLike) -> Reals:
+    """I_x(a, b), for x from 0 to 1 and positive shapes. The three broadcast."""
+
+    def lower_area(x: Reals, a: Reals, b: Reals) -> Reals:
+        return tail_area(*to_f_scale(x, a, b), bounded(a), bounded(b), lower_tail=True)
+
+    return blockwise(lower_area, *checked(x, a, b))
+
+
+# Far out in the upper tail x would round to 1, so from here on we name the point by
+# F = (x/a) / (y/b), the F statistic on 2a and 2b degrees of freedom. The centre is F = 1. Large
+# shapes squeeze the whole distribution against it, so `excess` holds F - 1 with all its digits.
+
+
+def tail_area(F: Reals, excess: Reals, a: Reals, b: Reals, *, lower_tail: bool) -> Reals:
+    """I_x(a, b) or 1 - I_x(a, b): the outer tail if that is the one wanted, or else the rest."""
+    is_upper, log_g, tail_over_g = outer_tail(F, excess, a, b)
+    tail = choose(excess == np.inf, 0.0, clip(np.exp(log_g) * tail_over_g, 0.0, 1.0))
+    return choose(is_upper != lower_tail, tail, 1 - tail)
 
 
 def outer_tail(F: Reals, excess: Reals, a: Reals, b: Reals) -> tuple[Truths, Reals, Reals]:
     """The tail that leads away from the centre: whether it is the upper, log g, and tail / g."""
-
-    def lower(F: Reals, z: Reals, a: Reals, b: Reals) -> Reals:
-        # Near the centre, the fraction would need ever more terms as both shapes grow.
-        return piecewise(is_nearly_normal(F, a, b), normal_expansion, fraction, F, z, a, b)
-
-    def upper(F: Reals, z: Reals, a: Reals, b: Reals) -> Reals:
-        return lower(1 / F, -z, b, a)  # exchanging x and y inverts F, and leaves g as it is
-
-    fall = fall_from_peak(F, excess, a, b)
-    z = np.copysign(np.sqrt(2 * fall), excess)  # where a normal density has fallen as far
     # This says r > (a + 2)/(b + 2). There, neither side needs many terms and neither tail is tiny.
     is_upper = excess + 2 * F / b > 2 / a
-    return is_upper, log_peak(a, b) - fall, piecewise(is_upper, upper, lower, F, z, a, b)
+    tail_over_g = piecewise(is_upper, upper_over_g, lower_over_g, F, excess, a, b)
+    return is_upper, log_density(F, excess, a, b), tail_over_g
 
 
-def fraction(F: Reals, _z: Reals, a: Reals, b: Reals) -> Reals:
-    """I_x(a, b) / g by the continued fraction, evaluated from its far end back to the start.
-
-    It takes z only because `normal_expansion`, which may be called in its place, needs it.
-    """
-    r = F * (a / b)
-    # Dividing every other level by r leaves 1 + c₁/(1/r + c₂/(1 + c₃/(1/r + ...))).
-    inverse, value = 1 / r, 1.0
-    for odd, even in reversed(coefficients(r, a, b)):
-        value = 1 + odd / (inverse + even / value)
-    return (1 + r) / (a * value)
+def upper_over_g(F: Reals, excess: Reals, a: Reals, b: Reals) -> Reals:
+    """I_y(b, a) / g. Exchanging x with y and a with b inverts F, and leaves g as it is."""
+    return lower_over_g(1 / F, -excess / F, b, a)
 
 
-def coefficients(r: Reals, a: Reals, b: Reals) -> list[tuple[Reals, Reals]]:
-    """The pairs (c₁, c₂), (c₃, c₄), ..., until another would no longer change the fraction.
+def lower_over_g(F: Reals, excess: Reals, a: Reals, b: Reals) -> Reals:
+    """I_x(a, b) / g, for x below the centre."""
 
-    Cut off after k terms, the fraction has the denominator Bₖ = Bₖ₋₁ + cₖr Bₖ₋₂, and differs
-    from the cut before by c₁r · c₂r ··· cₖr / (Bₖ Bₖ₋₁).
-    """
-    if isinstance(a, float) and isinstance(b, float):
-        # The largest odds converge last. Python's floats are three times as quick as numpy's.
-        r, a, b = float(r if isinstance(r, float) else r.max()), float(a), float(b)
-    pairs, m = [], 0
-    B_odd = B_even = product = 1.0
-    # Go on while that difference exceeds ε. The test is dear, so odd values of m skip it.
-    while m % 2 == 1 or anywhere(abs(product / EPS) > abs(B_odd * B_even)):
-        top, middle = a + m, a + (2 * m + 1)
-        odd = top * (m + 1 - b) / ((top + m) * middle)  # c₂ₘ₊₁
-        even = (m + 1) * (top + b) / (middle * (middle + 1))  # c₂ₘ₊₂
-        pairs.append((odd, even))
-        odd, even, m = odd * r, even * r, m + 1
-        B_odd = B_even + odd * B_odd
-        B_even = B_odd + even * B_even
-        product *= odd * even
-    return pairs
+    def by_fraction(F: Reals, _excess: Reals, a: Reals, b: Reals) -> Reals:
+        r = F * (a / b)
+        return (1 + r) / a * convergent(r, enough_coefficients(r, a, b))
 
-
-def bounded(shape: Reals) -> Reals:
-    """A shape whose products and ratios cannot overflow. In doubles, 1e60 acts just as ∞ does."""
-    return clip(shape, 1e-240, 1e60)
+    # Near the centre the fraction needs ever more terms as both shapes grow. But the distribution
+    # is then nearly normal, and Temme's expansion about the normal takes over.
+    return piecewise(is_nearly_normal(F, a, b), normal_expansion, by_fraction, F, excess, a, b)

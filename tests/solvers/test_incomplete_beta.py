@@ -1,15 +1,23 @@
 """The incomplete beta and its parts, each against an independent route to the same number."""
 
+import itertools
 import math
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from purereg.solvers.beta.density import fall_from_peak, log_density, stirling_error
+from purereg import PureregError
+from purereg.solvers.beta.density import log_density, stirling_error
 from purereg.solvers.beta.temme import is_nearly_normal, normal_expansion
-from purereg.solvers.incomplete_beta import coefficients, fraction, incomplete_beta
+from purereg.solvers.incomplete_beta import (
+    continued_fraction,
+    convergents,
+    incomplete_beta,
+    tail_area,
+)
 
 shapes = st.floats(0.25, 60)
 large_shapes = st.floats(2.01, 5).map(lambda exponent: 10**exponent)
@@ -34,15 +42,16 @@ def test_log_density(F, a, b):
 def test_integration_by_parts(F, a, b):
     # I_x(a, b) = I_x(a + 1, b) + g/a, where the same x has a smaller F for the shape a + 1.
     G = F * a / (a + 1)
-    rest = incomplete_beta(G, G - 1, a + 1, b, lower_tail=True)
+    rest = tail_area(G, G - 1, a + 1, b, lower_tail=True)
     expected = rest + np.exp(log_density(F, F - 1, a, b)) / a
-    assert_allclose(incomplete_beta(F, F - 1, a, b, lower_tail=True), expected, rtol=1e-12)
+    assert_allclose(tail_area(F, F - 1, a, b, lower_tail=True), expected, rtol=1e-12)
 
 
 @given(st.floats(0.6, 1).map(np.float64), large_shapes, large_shapes)
 def test_the_expansion_agrees_with_the_fraction(F, a, b):
-    z = -np.sqrt(2 * fall_from_peak(F, F - 1, a, b))
-    assert_allclose(normal_expansion(F, z, a, b), fraction(F, z, a, b), rtol=1e-12)
+    assert_allclose(
+        normal_expansion(F, F - 1, a, b), continued_fraction(F * a / b, a, b), rtol=1e-12
+    )
 
 
 def test_the_fraction_is_short_wherever_it_is_used():
@@ -50,4 +59,26 @@ def test_the_fraction_is_short_wherever_it_is_used():
     a, b, share = (axis.ravel() for axis in np.meshgrid(sizes, sizes, [0.1, 0.59, 1]))
     F = share * (1 + 2 / a) / (1 + 2 / b)
     used = ~is_nearly_normal(F, a, b)
-    assert len(coefficients((F * a / b)[used], a[used], b[used])) <= 60
+    *_, last, one_more = itertools.islice(convergents((F * a / b)[used], a[used], b[used]), 61)
+    assert_allclose(last, one_more, rtol=1e-15)
+
+
+@given(st.integers(1, 30), st.integers(1, 30))
+def test_whole_shapes_give_a_binomial_tail_and_arguments_broadcast(a, b):
+    x, n = np.linspace(0, 1, 9), a + b - 1
+    expected = sum(math.comb(n, k) * x**k * (1 - x) ** (n - k) for k in range(a, n + 1))
+    assert_allclose(incomplete_beta(x.tolist(), [[a], [a]], b), [expected] * 2, rtol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (([0.5, 1.5], 1, 1), "x must be from 0 to 1, not 1.5"),
+        ((0.5, 0, 1), "a must be positive"),
+        ((0.5, 1, math.nan), "b must be positive"),
+        (([0.1, 0.2], [1, 2, 3], 1), "do not broadcast"),
+    ],
+)
+def test_bad_input_is_named(arguments, message):
+    with pytest.raises(PureregError, match=message):
+        incomplete_beta(*arguments)

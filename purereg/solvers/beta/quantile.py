@@ -75,5 +75,5 @@ def halley_step(s: Reals, log_p: Reals, a: Reals, b: Reals) -> tuple[Reals, Real
     gap = log_p - choose(is_upper, np.log1p(-np.exp(log_outer)), log_outer)
     slope = choose(is_upper, np.exp(log_g + gap - log_p), 1 / ratio)
     newton = gap / slope
-    bend = newton * (-excess / (1 / a + F / b) - slope) / 2
-    return gap, newton / clip(1 + bend, 0.5, np.inf)  # far from the root, the bend may mislead
+    correction = newton * (-excess / (1 / a + F / b) - slope) / 2
+    return gap, newton / clip(1 + correction, 0.5, np.inf)  # far from the root it may mislead

@@ -1,7 +1,7 @@
 """What is the incomplete beta near its centre when both shapes are large?
 
 There the distribution is nearly normal, and a change of variable makes it exactly so. In the
-notation of beta_density.py, let σ² = 1/a + 1/b and define η, with the sign of F - 1, by
+notation of density.py, let σ² = 1/a + 1/b and define η, with the sign of F - 1, by
 fall = η²/2σ². Then
 
     I_x(a, b) = peak · ∫ exp(-η²/2σ²) f(η) dη,   up to the η of x,
@@ -21,14 +21,16 @@ from operator import mul
 
 import numpy as np
 
-from purereg.numerics.elementwise import Reals, Truths, horner
+from purereg.numerics.elementwise import Reals, Truths, horner, plain
 from purereg.numerics.normal import ROOT_TWO_PI, scaled_tail
+from purereg.solvers.beta.density import fall_from_peak
 
 TERMS = 16  # in the region below, each term is about a seventh of the one before
 
 
-def normal_expansion(_F: Reals, z: Reals, a: Reals, b: Reals) -> Reals:
-    """I_x(a, b) / g at z = η/σ, for x below the centre or just above it."""
+def normal_expansion(F: Reals, excess: Reals, a: Reals, b: Reals) -> Reals:
+    """I_x(a, b) / g for x below the centre or just above it."""
+    z = np.copysign(np.sqrt(2 * fall_from_peak(F, excess, a, b)), excess)  # η/σ
     variance = 1 / a + 1 / b
     sigma = np.sqrt(variance)
     f = slope_series(a / (a + b), b / (a + b))
@@ -49,9 +51,7 @@ def slope_series(x0: Reals, y0: Reals) -> list[Reals]:
     f = η/m, where m = (x - x₀)/(x₀y₀). Differentiating the definition of η gives
     (m²)' = 2η (1 + (y₀ - x₀) m - x₀y₀ m²), which yields one more term of m² from those known.
     """
-    skew, spread = y0 - x0, x0 * y0
-    if isinstance(skew, float):
-        skew, spread = float(skew), float(spread)  # three times as quick as numpy's numbers
+    skew, spread = plain(y0 - x0), plain(x0 * y0)
     square, m, f = [0.0, 1.0], [1.0], [1.0]  # the series of m²/η, m/η and η/m
     for k in range(1, TERMS):
         square.append(2 * (skew * m[-1] - spread * square[-2]) / (k + 2))
