@@ -2,6 +2,7 @@
 
     norm (mean, sd)     t (df)           f (df1, df2)
     chisq (df)          beta (shape1, shape2)            cauchy (location, scale)
+    tukey (nmeans, df), the studentized range, which has no density here
 
 Arguments broadcast; numbers in give a float out. `lower_tail=False` means P(X > q), which is
 computed directly, so a tiny p-value keeps its digits. Degrees of freedom may be fractional or
@@ -20,10 +21,11 @@ array([-2.0484,  2.0484])
 from purereg.distributions.beta import dbeta, pbeta, qbeta
 from purereg.distributions.location_scale import dcauchy, dnorm, pcauchy, pnorm, qcauchy, qnorm
 from purereg.distributions.student import dt, pt, qt
+from purereg.distributions.studentized_range import ptukey, qtukey
 from purereg.distributions.variances import dchisq, df, pchisq, pf, qchisq, qf
 
 __all__ = [
     "dbeta", "dcauchy", "dchisq", "df", "dnorm", "dt",
-    "pbeta", "pcauchy", "pchisq", "pf", "pnorm", "pt",
-    "qbeta", "qcauchy", "qchisq", "qf", "qnorm", "qt",
+    "pbeta", "pcauchy", "pchisq", "pf", "pnorm", "pt", "ptukey",
+    "qbeta", "qcauchy", "qchisq", "qf", "qnorm", "qt", "qtukey",
 ]  # fmt: skip

@@ -51,9 +51,7 @@ def pt(q: ArrayLike, df: ArrayLike, *, lower_tail: bool = True) -> Reals:
     sign = side(lower_tail)
 
     def kernel(q: Reals, df: Reals) -> Reals:
-        t = clip(abs(q), 0.0, FAR)
-        both = tail_area(t * t, t * t - 1, 0.5, bounded(df / 2), lower_tail=False)
-        tail = extrapolated(both / 2, q, df)
+        tail = both_tails(q, df) / 2
         return choose(sign * q > 0, 1 - tail, tail)
 
     return evaluate(kernel, real("q", q), positive("df", df))
@@ -74,6 +72,13 @@ def qt(p: ArrayLike, df: ArrayLike, *, lower_tail: bool = True) -> Reals:
         return choose(sign * (p - 0.5) < 0, -t, t)
 
     return evaluate(kernel, probability(p), positive("df", df))
+
+
+def both_tails(q: Reals, df: Reals) -> Reals:
+    """P(|T| > |q|), for arguments that are already checked."""
+    t = clip(abs(q), 0.0, FAR)
+    area = tail_area(t * t, t * t - 1, 0.5, bounded(df / 2), lower_tail=False)
+    return extrapolated(area, q, df)
 
 
 def extrapolated(value: Reals, t: Reals, power: Reals) -> Reals:

@@ -26,8 +26,10 @@ import numpy as np
 
 from purereg.arrays import Floats
 from purereg.data import Table
-from purereg.distributions import pt, qt
+from purereg.distributions import qt
+from purereg.distributions.student import both_tails
 from purereg.errors import check_probability, quiet
+from purereg.numerics.elementwise import blockwise
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +64,10 @@ class Combinations:
         return Table(columns, labels=labels, title=title)
 
 
+@quiet
 def two_sided_p(t: Floats, df: Floats | float) -> Floats:
     """P(|T| ≥ |t|) under Student's distribution; NaN with no degrees of freedom."""
-    return 2 * pt(-np.abs(t), shared(df))
+    return blockwise(both_tails, t, shared(df))
 
 
 def critical_t(level: float, df: Floats | float) -> Floats | float:
@@ -76,6 +79,5 @@ def critical_t(level: float, df: Floats | float) -> Floats | float:
 def shared(df: Floats | float) -> Any:
     """One number if all the degrees of freedom are the same, which is quicker; NaN for none."""
     df = np.asarray(df, dtype=float)
-    if df.size and df.min() == df.max():
-        return float(df.flat[0]) or np.nan
-    return df
+    df = np.where(df > 0, df, np.nan)
+    return df.flat[0] if df.size and np.count_nonzero(df == df.flat[0]) == df.size else df

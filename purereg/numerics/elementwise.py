@@ -22,7 +22,7 @@ Reals: TypeAlias = Any  # a float or an array of floats
 Truths: TypeAlias = Any  # a bool or an array of bools
 Kernel: TypeAlias = Callable[..., Reals]
 
-FEW = 6  # up to this many values are quicker one at a time
+FEW = 9  # up to this many values are quicker one at a time
 BLOCK = 16_000  # a kernel's temporary arrays of this length stay in the processor's cache
 
 
@@ -81,11 +81,6 @@ def clip(x: Reals, low: Reals, high: Reals) -> Reals:
     if isinstance(x, float) and isinstance(low, float) and isinstance(high, float):
         return np.float64(low if x < low else high if x > high else x)
     return np.minimum(np.maximum(x, low), high)
-
-
-def plain(x: Reals) -> Reals:
-    """A number as Python's own float, which is three times as quick as numpy's; an array as is."""
-    return float(x) if isinstance(x, float) else x
 
 
 def anywhere(condition: Truths) -> bool:

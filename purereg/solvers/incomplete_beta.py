@@ -71,7 +71,7 @@ def convergent(r: Reals, pairs: list[tuple[Reals, Reals]]) -> Reals:
 def enough_coefficients(r: Reals, a: Reals, b: Reals) -> list[tuple[Reals, Reals]]:
     """The pairs (c₁, c₂), (c₃, c₄), ..., until the convergents differ only by rounding."""
     if isinstance(a, float) and isinstance(b, float):  # one fraction: the largest r converges last
-        r, a, b = float(r if isinstance(r, float) else r.max()), float(a), float(b)
+        r, a, b = float(r if isinstance(r, float) else np.fmax.reduce(r)), float(a), float(b)
     pairs: list[tuple[Reals, Reals]] = []
     B_odd = B_even = product = 1.0
     while anywhere(abs(product) > EPS * abs(B_odd * B_even)):

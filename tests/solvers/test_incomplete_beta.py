@@ -1,6 +1,5 @@
 """The incomplete beta and its parts, each against an independent route to the same number."""
 
-import itertools
 import math
 
 import numpy as np
@@ -13,8 +12,8 @@ from purereg import PureregError
 from purereg.solvers.beta.density import log_density, stirling_error
 from purereg.solvers.beta.temme import is_nearly_normal, normal_expansion
 from purereg.solvers.incomplete_beta import (
-    continued_fraction,
-    convergents,
+    convergent,
+    enough_coefficients,
     incomplete_beta,
     tail_area,
 )
@@ -49,9 +48,9 @@ def test_integration_by_parts(F, a, b):
 
 @given(st.floats(0.6, 1).map(np.float64), large_shapes, large_shapes)
 def test_the_expansion_agrees_with_the_fraction(F, a, b):
-    assert_allclose(
-        normal_expansion(F, F - 1, a, b), continued_fraction(F * a / b, a, b), rtol=1e-12
-    )
+    r = F * a / b
+    by_fraction = (1 + r) / a * convergent(r, enough_coefficients(r, a, b))
+    assert_allclose(normal_expansion(F, F - 1, a, b), by_fraction, rtol=1e-12)
 
 
 def test_the_fraction_is_short_wherever_it_is_used():
@@ -59,8 +58,7 @@ def test_the_fraction_is_short_wherever_it_is_used():
     a, b, share = (axis.ravel() for axis in np.meshgrid(sizes, sizes, [0.1, 0.59, 1]))
     F = share * (1 + 2 / a) / (1 + 2 / b)
     used = ~is_nearly_normal(F, a, b)
-    *_, last, one_more = itertools.islice(convergents((F * a / b)[used], a[used], b[used]), 61)
-    assert_allclose(last, one_more, rtol=1e-15)
+    assert len(enough_coefficients((F * a / b)[used], a[used], b[used])) <= 60
 
 
 @given(st.integers(1, 30), st.integers(1, 30))
