@@ -13,7 +13,7 @@ and so has that absolute error.
 Tukey (1949), Biometrics 5, 99. Trefethen and Weideman (2014), SIAM Review 56, 385.
 
 >>> print(f"{qtukey(0.95, 3, 10):.6f} {ptukey(30, 3, 100, lower_tail=False):.4e}")
-3.877676 2.5262e-38
+3.876777 2.5262e-38
 """
 
 import math

@@ -55,7 +55,8 @@ def reference_grid(
     frame, p = fit.frame, len(fit.names)
     axes = reference_values(frame, names, at or {})
     check_size([names], axes, p)
-    index = dict(zip(names, every_cell([len(axes[name]) for name in names]), strict=True))
+    shape = [len(axes[name]) for name in names]
+    index = dict(zip(names, every_cell(shape), strict=True))
     cells = {name: axes[name][index[name]] for name in names}
 
     blocks = independent_blocks(frame, axes)
@@ -63,15 +64,15 @@ def reference_grid(
     points = stacked_grids(blocks, axes)
     rows = design_rows(frame, points) if slope is None else slope_rows(frame, points, slope)
 
-    L = np.empty((math.prod(len(axes[name]) for name in names), p + 1))
-    start = 0
+    L, start = np.empty((math.prod(shape), p + 1)), 0
     for block, columns in blocks.items():
-        shape = [len(axes[name]) for name in block]
-        own = rows[start : (start := start + math.prod(shape)), columns].reshape(*shape[::-1], -1).T
-        others = tuple(1 + k for k, name in enumerate(block) if name not in index)
-        L[:, columns] = own.mean(axis=others).T[tuple(index[n] for n in block[::-1] if n in index)]
+        sizes = [len(axes[name]) for name in block]
+        own = rows[start : (start := start + math.prod(sizes)), columns]
+        own = own.reshape((*sizes, -1), order="F")  # an axis for each input, and one of columns
+        others = tuple(axis for axis, name in enumerate(block) if name not in index)
+        L[:, columns] = own.mean(axis=others)[tuple(index[name] for name in block if name in index)]
     averaged = [name for name in axes if name not in index and len(axes[name]) > 1]
-    return Grid(cells, L[:, :p], L[:, p], averaged)
+    return Grid(cells, shape, L[:, :p], L[:, p], averaged)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +80,7 @@ class Grid:
     """The combinations L @ β + offset, one for each cell."""
 
     cells: Columns  # the first input runs fastest
+    shape: list[int]  # how many values each takes
     L: Floats
     offset: Floats
     averaged: list[str]  # the inputs over whose values each row is a mean
@@ -129,7 +131,7 @@ def inputs_of(nodes: Iterable[Node]) -> set[str]:
 
 
 def independent_blocks(frame: Frame, axes: Columns) -> dict[tuple[str, ...], list[int]]:
-    """Sets of inputs that vary together, each with the columns of [X, offset] that it determines."""
+    """Sets of inputs that vary together, each with the columns of [X, offset] that it sets."""
     design = frame.design
     variables = design.expanded.variables
     needs = [set(), *(inputs_of(variables[v] for v in term) for term in design.term_variables)]
