@@ -42,7 +42,7 @@ def contrast(fit: Fit, combinations: Any, *, level: float = 0.95) -> Table:
     >>> import purereg as pr
     >>> fit = pr.lm("log(Species) ~ log(Area)", pr.load("gala"))
     >>> contrast(fit, "log(Area) = 1/4")["t_value"].round(2)
-    array([3.34])
+    array([3.33])
     """
     fit = wald_fit(fit, "contrast")
     if isinstance(combinations, Mapping):

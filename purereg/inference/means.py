@@ -171,7 +171,9 @@ def every_pair(k: int, families: int, terms: list[str]) -> tuple[Ints, Ints]:
         raise PureregError(f"{term} has one value on the grid; give two or more with at=")
     if count > MAX_PAIRS:
         raise PureregError(f"{term} gives {count:,} pairs; the limit is {MAX_PAIRS:,}")
-    first, second = (np.add.outer(k * np.arange(families), i).ravel() for i in np.triu_indices(k, 1))
+    first, second = (
+        np.add.outer(k * np.arange(families), i).ravel() for i in np.triu_indices(k, 1)
+    )
     return first, second
 
 
@@ -193,7 +195,9 @@ def linearised(fit: WaldFit, grid: Grid, back: Scale) -> Grid:
     return replace(grid, L=grid.L * derivative[:, None], offset=value - derivative * fitted)
 
 
-def statistics(found: Combinations, p_value: Floats, ends: Floats, back: Scale) -> dict[str, Floats]:
+def statistics(
+    found: Combinations, p_value: Floats, ends: Floats, back: Scale
+) -> dict[str, Floats]:
     """The columns of `coef_table`, on a scale. The tests stay those of the model's scale."""
     estimate, derivative = back.undo_with_slope(found.estimate)
     lower, upper = back.undo_interval(ends).T
