@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import purereg as pr
-from purereg.__main__ import main
+from purereg.command import main
 
 from golden_files import GOLDEN
 
