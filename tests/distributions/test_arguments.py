@@ -13,6 +13,7 @@ PARAMETERS = {
     "chisq": {"df": 3},
     "f": {"df1": 3, "df2": 4},
     "beta": {"shape1": 3, "shape2": 4},
+    "tukey": {"nmeans": 3, "df": 4},
 }
 every_function = pytest.mark.parametrize("name", d.__all__)
 
