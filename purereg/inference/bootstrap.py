@@ -35,7 +35,7 @@ from purereg.inference.resampling import error_sampler, frame_sampler, index_str
 from purereg.numerics.scaling import row_norms, scale_rows
 from purereg.printing import aligned, counted, grid
 from purereg.progress import with_progress
-from purereg.solvers.robust.reweighting import Problem
+from purereg.solvers.robust.batch import Batch
 
 MAX_SAMPLES = 10**8  # draws times coefficients; 800 MB
 BATCH_CELLS = 2**19  # numbers held at a time, for all the draws of a batch
@@ -58,10 +58,7 @@ def bootstrap(
     """
     check_request(fit, draws, kind, seed)
     whole_groups = kind == "case" and fit.whitener.correlated
-    if (
-        getattr(type(fit), "refit_batch", None) not in (None, getattr(Fit, "refit_batch", None))
-        and not whole_groups
-    ):
+    if getattr(fit, "refit_batch", None) and not whole_groups:
         samples, ratios = refit_in_batches(fit, draws, kind, seed)
     else:
         samples, ratios = refit_each(fit, draws, kind, seed)
@@ -111,21 +108,21 @@ def refit_in_batches(fit: Fit, draws: int, kind: str, seed: int | RRandom) -> tu
     return samples, ratios
 
 
-def batch_sampler(fit: Fit, kind: str, seed: int | RRandom) -> Callable[[int], Problem]:
+def batch_sampler(fit: Fit, kind: str, seed: int | RRandom) -> Callable[[int], Batch]:
     """A function that gives so many data sets, with their rows scaled by the prior weights."""
     n, weights, whitener = fit.nobs, fit.frame.weights, fit.whitener
     Z = scale_rows(fit.working_basis.coordinates(fit.frame.X), weights)
     errors = scale_rows(fit.residuals, weights) / fit.error_scale
     if kind == "residual":
-        data, draw_errors = Problem(Z, errors[None]), error_sampler(fit, seed)
+        data, draw_errors = Batch(Z, errors[None]), error_sampler(fit, seed)
         return lambda count: data.with_y(
             scale_rows(whitener.unwhiten(draw_errors(count).T), weights).T
         )
     indices = index_stream(seed)
 
-    def draw_cases(count: int) -> Problem:
+    def draw_cases(count: int) -> Batch:
         rows = indices(n, count * n).reshape(count, n)
-        return Problem(Z.T.take(rows, axis=1).transpose(1, 2, 0), errors[rows])
+        return Batch(Z.T.take(rows, axis=1).transpose(1, 2, 0), errors[rows])
 
     return draw_cases
 
@@ -135,9 +132,7 @@ def batch_size(fit: Fit, kind: str) -> int:
     n, p = fit.nobs, fit.rank
     columns = p if kind == "case" or fit.whitener.correlated else 1  # each draw has its own X
     cells = n * columns + p * p
-    if fit.high_breakdown or not has_standard_errors(
-        fit
-    ):  # a search: 500 starts, and the residuals of up to 30 that go on
+    if fit.high_breakdown:  # a search holds 500 starts, and the residuals of up to 30 that go on
         cells += 500 * p * columns + min(30 * n, 36_000)
     return 1 + BATCH_CELLS // cells
 
