@@ -10,35 +10,23 @@ Figures are in `purereg.plots`, and the d, p and q functions in `purereg.distrib
 
 from importlib import import_module
 
-from purereg import advice, covariance, diagnostics, distributions, inference, models, solvers
-from purereg.advice import *  # noqa: F403
-from purereg.covariance import *  # noqa: F403
-from purereg.data import Table, factor, load, read_csv
-from purereg.diagnostics import *  # noqa: F403
-from purereg.distributions.r_random import RRandom
-from purereg.errors import PureregError, PureregWarning
-from purereg.inference import *  # noqa: F403
-from purereg.inference.bootstrap import bootstrap
-from purereg.models.gls import *  # noqa: F403
-from purereg.models.lm import lm
-from purereg.models.lts import lts
-from purereg.models.rlm import rlm
-
 __version__ = "0.1.0"
 
-__all__ = [
-    "PureregError", "PureregWarning", "RRandom", "Table", "bootstrap", "distributions", "factor",
-    "lm", "load", "lts", "read_csv", "rlm", "solvers",
-]  # fmt: skip
-__all__ += models.gls.__all__
-__all__ += advice.__all__
-__all__ += covariance.__all__
-__all__ += diagnostics.__all__
-__all__ += inference.__all__
+# The names are in public.py, and load on first use. So one solver can be imported alone, and the
+# command line is ready for Ctrl-C before numpy loads.
+TYPE_CHECKING = False  # type checkers take this name as true; `typing` is slow to import
+if TYPE_CHECKING:
+    from purereg.public import *  # noqa: F403
+else:
 
+    def __getattr__(name: str) -> object:
+        if name == "plots":  # not among them, because it needs matplotlib
+            return import_module("purereg.plots")
+        try:
+            globals()[name] = getattr(import_module("purereg.public"), name)
+        except AttributeError:
+            raise AttributeError(f"module 'purereg' has no attribute {name!r}") from None
+        return globals()[name]
 
-def __getattr__(name: str) -> object:
-    """`pr.plots` loads on first use, because it needs matplotlib."""
-    if name == "plots":
-        return import_module("purereg.plots")
-    raise AttributeError(f"module 'purereg' has no attribute {name!r}")
+    def __dir__() -> list[str]:
+        return [*__getattr__("__all__"), "plots", "__version__"]

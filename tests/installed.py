@@ -15,7 +15,7 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 import purereg as pr
-from purereg.__main__ import main
+from purereg.command import main
 
 from golden_files import DIRECT, GOLDEN, ITERATED, OPTIMISED, Golden, cases, dataset
 

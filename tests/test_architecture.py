@@ -11,7 +11,7 @@ PACKAGE = Path(__file__).parent.parent / "purereg"
 LAYERS = [
     "arrays", "errors", "printing", "progress", "numerics", "covariance", "solvers",
     "distributions", "data", "formula", "fits", "models", "inference", "diagnostics", "advice",
-    "storage", "__init__", "plots", "command", "__main__",
+    "storage", "public", "__init__", "plots", "command", "__main__",
 ]  # fmt: skip
 BORROWED = {"linalg", "polyfit", "polynomial", "poly1d", "roots", "longdouble", "float128"}
 MODULES = {path.relative_to(PACKAGE).as_posix(): path for path in sorted(PACKAGE.rglob("*.py"))}

@@ -28,7 +28,7 @@ from PIL import Image
 
 import purereg as pr
 from purereg import plots
-from purereg.__main__ import build_parser, main
+from purereg.command import build_parser, main
 
 matplotlib.use("Agg")
 
@@ -133,7 +133,7 @@ def test_the_reference_names_everything_public():
     for names, text in (
         (pr.__all__, "".join(pages[name] for name in pages if name not in ("README", "CHANGELOG"))),
         (plots.__all__, pages["plots"]),
-        (re.findall(r"--\w+", build_parser().format_help()), pages["command-line"]),
+        (re.findall(r"--[\w-]+", build_parser().format_help()), pages["command-line"]),
     ):
         assert [name for name in names if not re.search(rf"[`.]{name}\b", text)] == []
 

@@ -126,10 +126,12 @@ class Solution:
         """Which new rows obey the relations that held among the columns of the fit.
 
         `typical` holds the columns' ranges, which say how exactly the relations are known.
+        A row's `size` is 1 if it is a row of data, and may be far less for a contrast.
         """
         centred = centre_rows(X, self.basis.centre)
         # How far each entry may be off: half a double's digits, and the rounding of its offset.
-        slack = 1e-8 * (np.abs(centred) + typical) + 32 * EPS * np.abs(X)
+        size = (np.abs(centred) / np.where(typical > 0, typical, 1)).max(axis=1, keepdims=True)
+        slack = 1e-8 * (np.abs(centred) + np.minimum(size, 1) * typical) + 32 * EPS * np.abs(X)
         broken = np.delete(centred, self.kept, axis=1) - centred[:, self.kept] @ self.aliases
         allowed = np.delete(slack, self.kept, axis=1) + slack[:, self.kept] @ np.abs(self.aliases)
         return np.count_nonzero(np.abs(broken) > allowed, axis=1) == 0

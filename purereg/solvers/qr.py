@@ -36,23 +36,24 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from purereg.arrays import Floats, row_blocks
+from purereg.numerics.elementwise import choose
 from purereg.numerics.scaling import binary_scale
 from purereg.numerics.triangular import invert
 from purereg.solvers.inputs import as_matrix, check_finite
 
 NEGLIGIBLE = 1e-292  # a smaller sum of squares may have lost digits to underflow
-NARROW = 12  # columns; on 30 to 10,000 rows, the plain loop is quickest up to about this many
+NARROW = 16  # columns; on 30 to 10,000 rows, the plain loop is quickest up to about this many
 
 
-def householder(a: Floats) -> tuple[Floats, Floats]:
-    """The v whose reflection sends the vector a to α e₁, and that α."""
-    alpha = -np.copysign(np.sqrt(np.vecdot(a, a)), a[..., 0])
-    u = a.copy()
-    u[..., 0] = u1 = a[..., 0] - alpha
+def householder(a: Floats) -> Floats:
+    """Overwrite the vector a with the v whose reflection sends it to α e₁, and return α."""
+    a1 = a.take(0, axis=-1)
+    alpha = -np.copysign(np.vecdot(a, a) ** 0.5, a1)
+    a[..., 0] = u1 = a1 - alpha  # a is now u
     half_square = -alpha * u1
-    # A column of zeros needs no reflection: dividing by ∞ gives v = 0, and so H = I.
-    u /= np.where(half_square > NEGLIGIBLE, np.sqrt(half_square), np.inf)[..., None]
-    return u, alpha
+    # A column of zeros needs no reflection: 1/∞ gives it v = 0, and so H = I.
+    a *= choose(half_square > NEGLIGIBLE, half_square, np.inf)[..., None] ** -0.5
+    return alpha
 
 
 def reflect(columns: Floats, v: Floats) -> None:
@@ -64,11 +65,12 @@ def triangularise(columns: Floats, R: Floats) -> None:
     """Clear the columns one by one, and fill in R. Each column is replaced by its v."""
     for j in range(R.shape[-2]):
         # The rows above j are finished, so this reflection works on the rows from j down.
-        column, later = columns[..., j, j:], columns[..., j + 1 :, j:]
-        v, R[..., j, j] = householder(column)
-        reflect(later, v)
-        R[..., j, j + 1 :] = later[..., 0]  # no later reflection will touch row j
-        column[...], later[..., 0] = v, 0
+        v, later = columns[..., j, j:], columns[..., j + 1 :, j:]
+        R[..., j, j] = householder(v)
+        if later.size:
+            reflect(later, v)
+            R[..., j, j + 1 :] = later[..., 0]  # no later reflection will touch row j,
+            later[..., 0] = 0  # so the later v's are 0 there
 
 
 def qr(X: ArrayLike) -> "QR":

@@ -30,7 +30,7 @@ def test_x_over_r_is_orthonormal(seed, p):
 @given(seeds)
 def test_a_reflection_sends_its_vector_to_the_first_axis(seed):
     a = np.random.default_rng(seed).normal(size=(1, 5))
-    v, alpha = householder(a[0])
+    alpha = householder(v := a[0].copy())
     reflect(a, v)
     assert_allclose([v @ v, *a[0]], [2, alpha, 0, 0, 0, 0], atol=1e-14)
 

@@ -51,7 +51,8 @@ def drop_aliased(R: Floats, noise: Floats) -> Independent:
         for j in range(panel.start, panel.stop):
             b = regressions[j, :k]
             b += inverse[:k, first:k] @ columns[j, first:k]
-            v, left = householder(columns[j, k:bottom])
+            v = columns[j, k:bottom]
+            left = householder(v)  # the length of what the kept columns leave of this one
             if abs(left) > noise[j] + np.abs(b) @ kept_noise[:k]:
                 reflect(columns[j + 1 : panel.stop, k:bottom], v)
                 V[k - first, k - first :] = v
