@@ -1,64 +1,82 @@
-"""Does a larger model explain more than its extra coefficients would by chance?
+"""Does a term explain more than its coefficients would by chance?
 
-If a small model lies within a large one, the difference of their residuals is orthogonal to the
-large one's residuals. Its squared length is the sum of squares gained, and under the small model
+That depends on which other terms have had their turn:
 
-    F = (sum of squares gained / coefficients added) / σ̂²
+    sequential   each term after those before it
+    type 2       each term after all the others, except the interactions that contain it
+    drop1        the same, for the terms that no interaction contains
 
-follows the F distribution. A sequential table needs no refits: the effects Qᵀy are already the
-gains of the columns, taken in order. Models with different error structures are compared by twice
-the difference of their log-likelihoods, which is roughly chi-square.
+Each is an F test of some directions among the effects (joint.py), so none needs a refit. The
+effects come in the order of the columns, and a sequential test only picks out the term's own. For
+type 2, take the directions that test the term and its interactions together, and remove those that
+test the interactions alone.
 
-Fisher (1925), Statistical Methods for Research Workers. Wilks (1938), Ann. Math. Statist. 9, 60.
+Fisher (1925), Statistical Methods for Research Workers. Nelder (1977), J. R. Statist. Soc. A 140,
+48. Fox and Weisberg (2019), An R Companion to Applied Regression, chapter 5.
 
 >>> import purereg as pr
->>> anova(pr.lm("Species ~ Area + Elevation", pr.load("gala")))["f_value"].round(2)
-array([23.11, 10.43,   nan])
+>>> fit = pr.lm("Species ~ Area + Elevation", pr.load("gala"))
+>>> anova(fit)["f_value"].round(2), anova(fit, type=2)["f_value"].round(2)
+(array([23.11, 10.43,   nan]), array([ 0.53, 10.43,   nan]))
 """
 
-import itertools
 import math
-from collections.abc import Sequence
-from typing import TypeAlias
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from purereg.arrays import Floats
+from purereg.arrays import Floats, Ints
 from purereg.data import Table
-from purereg.distributions import pchisq, pf
 from purereg.errors import PureregError, quiet
-from purereg.fits.fit import Fit, check_fit
-from purereg.fits.solving import response, solve_frame
-from purereg.models.gls_fit import GlsFit
-from purereg.models.lm import LinearFit
-from purereg.numerics.scaling import binary_scale, norm, scale_rows
-from purereg.solvers.least_squares import least_squares
-from purereg.solvers.linear.rank import arbitrary_direction
+from purereg.fits.fit import Fit
+from purereg.fits.wald import WaldFit
+from purereg.formula import Design
+from purereg.inference.checks import wald_fit
+from purereg.inference.joint import FTests, directions, joint_tests
+from purereg.inference.nested import compare_nested
 
-SquaresFit: TypeAlias = LinearFit | GlsFit
+ROUNDING = 1e-8  # a column with a smaller share in an alias has none: half a double's digits
 
 
 @quiet
-def anova(fit: Fit, *others: Fit) -> Table:
-    """Analysis of variance, as in R.
+def anova(fit: Fit, *others: Fit, type: int = 1) -> Table:
+    """Analysis of variance: F tests of one fit's terms, or tests between nested fits.
 
-    For one lm or gls fit: each term's sum of squares after the terms before it, and its F test.
-    For several nested lm fits: an F test of each against the one before.
-    For several nested gls fits: likelihood-ratio tests. With REML, only the correlation may differ.
+    type   1 tests each term after those before it, as R's `anova` does; 2 tests it after all that
+           do not contain it, as `car::Anova` does
 
-    The Table has `df`, `p_value`, and `sum_sq` and `f_value` or else `log_lik` and `lr_statistic`.
+    For one lm, gls or rlm fit, the Table has `df`, `f_value` and `p_value`; `sum_sq` and `mean_sq`
+    but for rlm; and `den_df` where gls gives each test its own.
+    For several lm fits, it has an F test of each against the one before. If any is a gls fit, it
+    has likelihood-ratio tests; with REML, only the models of the errors may then differ.
     """
-    fits = [squares_fit(each, "anova") for each in (fit, *others)]
-    if not others:
-        return sequential(fits[0])
-    largest = max(fits, key=lambda each: each.rank)  # it gives σ for every F
-    for pair in itertools.pairwise(fits):
-        check_nested(*pair)
-    if len(fits) > 2:
-        for each in fits:
-            check_nested(each, largest)
-    generalised = [each for each in fits if isinstance(each, GlsFit)]
-    return likelihood_ratios(generalised) if generalised else nested(fits)
+    if isinstance(type, bool) or type not in (1, 2):
+        raise PureregError(f"type must be 1 or 2, not {type!r}")
+    if others and type != 1:
+        raise PureregError("type=2 tests the terms of one fit; give anova only that one")
+    if others:
+        return compare_nested([fit, *others])
+
+    fit = wald_fit(fit, "anova")
+    design = fit.frame.design
+    if type == 1:
+        owner = design.assign[fit.solution.kept]
+        terms = np.unique(owner[owner > 0]).tolist()
+        axes = np.eye(fit.rank)
+        tests = joint_tests(fit, (axes[owner == term] for term in terms))
+    else:
+        containing = interactions_containing(design)
+        terms, tests = list(containing), joint_tests(fit, after_the_others(fit, containing))
+
+    columns = {"df": np.append(tests.df, fit.df_residual).astype(int)}
+    if fit.is_least_squares:
+        columns["sum_sq"] = np.append(tests.length, fit.solution.residual_norm) ** 2
+        columns["mean_sq"] = columns["sum_sq"] / columns["df"]
+    columns |= {name: np.append(values, np.nan) for name, values in verdicts(fit, tests).items()}
+    title = "Analysis of variance" if fit.is_least_squares else "Wald tests of the terms"
+    title += f" of {design.response}" + ", type 2" * (type == 2)
+    labels = [*(design.terms[term - 1] for term in terms), "Residuals"]
+    return Table(columns, labels=labels, title=title)
 
 
 @quiet
@@ -66,156 +84,85 @@ def drop1(fit: Fit) -> Table:
     """What each term adds to all the others, with its F test: R's `drop1(fit, test = "F")`.
 
     A term that is part of an interaction in the model is not offered. As in R, the first row is
-    the full model, and `aic` is n log(RSS / n) + 2p. For gls, φ stays at its estimate.
-    The Table has `df`, `sum_sq`, `rss`, `aic`, `f_value` and `p_value`.
+    the full model, and `aic` is n log(RSS / n) + 2p. For gls, the model of the errors stays at its
+    estimate. The Table has the `df`, `den_df`, `f_value` and `p_value` of `anova`, and but for
+    rlm, `sum_sq`, `rss` and `aic`.
     """
-    fit = squares_fit(fit, "drop1")
-    frame, design = fit.frame, fit.frame.design
-    labels, solutions = ["<none>"], [fit.solution]
-    for k, variables in enumerate(design.term_variables):
-        if not any(variables < other for other in design.term_variables):
-            X = frame.X[:, design.assign != k + 1]
-            labels.append(design.terms[k])
-            solutions.append(fit.regress(X, response(frame), intercept=design.intercept))
+    fit = wald_fit(fit, "drop1")
+    design, n = fit.frame.design, fit.nobs
+    free = {term: found for term, found in interactions_containing(design).items() if not found}
+    tests = joint_tests(fit, after_the_others(fit, free))
 
-    ranks = np.array([len(solution.kept) for solution in solutions])
-    lengths = np.array([solution.residual_norm for solution in solutions])
-    gains = np.array([norm(solution.residuals - fit.solution.residuals) for solution in solutions])
-    df, n = (fit.rank - ranks).astype(float), len(fit.rows)
-    gains[df == 0] = 0
-    df[0] = gains[0] = np.nan
-    columns = {"df": df, "sum_sq": gains**2, "rss": lengths**2}
-    columns["aic"] = n * (2 * np.log(lengths) - math.log(n)) + 2 * ranks
-    return Table(columns | f_tests(gains, df, fit), labels=labels, title="Single term deletions")
+    columns = {"df": np.append(np.nan, tests.df)}
+    if fit.is_least_squares:
+        lengths = np.hypot(np.append(0, tests.length), fit.solution.residual_norm)
+        ranks = fit.rank - np.append(0, tests.df)
+        columns |= {"sum_sq": np.append(np.nan, tests.length**2), "rss": lengths**2}
+        columns["aic"] = n * (2 * np.log(lengths) - math.log(n)) + 2 * ranks
+    columns |= {name: np.append(np.nan, values) for name, values in verdicts(fit, tests).items()}
+    labels = ["<none>", *(design.terms[term - 1] for term in free)]
+    return Table(columns, labels=labels, title="Single term deletions")
 
 
-def sequential(fit: SquaresFit) -> Table:
-    """One fit's table. A term's sum of squares is that of its columns' effects."""
-    design, solution = fit.frame.design, fit.solution
-    term = design.assign[solution.kept]
-    present = np.unique(term[term > 0])
-    df = np.append(np.bincount(term)[present], fit.df_residual)
-    gains = [norm(solution.effects[term == k]) for k in present]
-    lengths = np.array([*gains, solution.residual_norm])
-    columns = {"df": df, "sum_sq": lengths**2, "mean_sq": lengths**2 / df}
-    tests = f_tests(np.array([*gains, np.nan]), df, fit)
-    labels = [design.terms[k - 1] for k in present] + ["Residuals"]
-    return Table(columns | tests, labels=labels, title=f"Analysis of variance of {design.response}")
+def verdicts(fit: WaldFit, tests: FTests) -> dict[str, Floats]:
+    """The last columns of a table of terms."""
+    own = {} if fit.covariance_gradients is None else {"den_df": tests.den_df}
+    return own | {"f_value": tests.f_value, "p_value": tests.p_value}
 
 
-def nested(fits: Sequence[SquaresFit]) -> Table:
-    """The F test of each lm fit against the one before."""
-    res_df = np.array([fit.df_residual for fit in fits])
-    df = -np.diff(res_df, prepend=np.nan)
-    changes = (a.solution.residuals - b.solution.residuals for a, b in itertools.pairwise(fits))
-    gains = np.array([np.nan, *map(norm, changes)])
-    rss = np.array([fit.solution.residual_norm for fit in fits]) ** 2
-    columns = {"res_df": res_df, "rss": rss, "df": df, "sum_sq": np.sign(df) * gains**2}
-    tests = f_tests(gains, np.abs(df), fits[int(res_df.argmin())])
-    return Table(columns | tests, title=list_models(fits))
+def interactions_containing(design: Design) -> dict[int, list[int]]:
+    """For each term, the others that have all of its variables. Terms count from 1."""
+    terms = dict(enumerate(design.term_variables, 1))
+    having: dict[str, set[int]] = {}
+    for term, variables in terms.items():
+        for variable in variables:
+            having.setdefault(variable, set()).add(term)
+    return {
+        term: sorted(set.intersection(*(having[variable] for variable in variables)) - {term})
+        for term, variables in terms.items()
+    }
 
 
-def f_tests(gains: Floats, df: Floats, largest: SquaresFit) -> dict[str, Floats]:
-    """F and p from the roots of the sums of squares gained; NaN where there is nothing to test."""
-    f_value = (gains / (largest.covariance_scale or np.nan)) ** 2 / np.where(df > 0, df, np.nan)
-    p_value = pf(f_value, np.fmax(df, 1), max(largest.df_residual, 1), lower_tail=False)
-    return {"f_value": f_value, "p_value": p_value}
+def after_the_others(fit: WaldFit, containing: Mapping[int, Sequence[int]]) -> Iterator[Floats]:
+    """For each term, the directions that it adds to all the terms that do not contain it."""
+    assign = fit.frame.design.assign
+    starts = np.searchsorted(assign, np.arange(len(fit.frame.design.terms) + 2)).tolist()
+    relations, units = alias_relations(fit)
+    for term, interactions in containing.items():
+        columns = [j for k in (*interactions, term) for j in range(starts[k], starts[k + 1])]
+        rows, last = estimable_rows(relations[columns])
+        L = np.zeros((len(rows), len(assign)))
+        L[:, columns] = rows * units[columns]
+        yield directions(fit, L)[assign[columns][last] == term]
 
 
-def likelihood_ratios(fits: Sequence[GlsFit]) -> Table:
-    """The chi-square test of each gls fit against the one before."""
-    names = {"df": "n_parameters", "aic": "aic", "bic": "bic", "log_lik": "log_lik"}
-    columns = {key: np.array([getattr(fit, name) for fit in fits]) for key, name in names.items()}
-    added = np.diff(columns["df"], prepend=np.nan)
-    gain = np.diff(columns["log_lik"], prepend=np.nan) * np.sign(added)
-    statistic = np.where(added == 0, np.nan, np.maximum(2 * gain, 0))
-    p_value = pchisq(statistic, np.fmax(np.abs(added), 1), lower_tail=False)
-    return Table(columns | {"lr_statistic": statistic, "p_value": p_value}, title=list_models(fits))
+def alias_relations(fit: Fit) -> tuple[Floats, Floats]:
+    """A column N for each relation XN = 0, with the columns of X in units of their own size."""
+    solution, X = fit.solution, fit.frame.X
+    aliased = np.delete(np.arange(X.shape[1]), solution.kept)
+    N, units = np.zeros((X.shape[1], len(aliased))), np.ones(X.shape[1])
+    if aliased.size:
+        centre = solution.basis.centre
+        units = np.maximum(X.max(axis=0) - centre, centre - X.min(axis=0))
+        units[units == 0] = 1
+        N[solution.kept], N[aliased] = solution.aliases, -np.eye(len(aliased))
+        N *= units[:, None] / units[aliased]
+    return np.where(np.abs(N) > ROUNDING, N, 0), units
 
 
-def list_models(fits: Sequence[SquaresFit]) -> str:
-    def errors(fit: SquaresFit) -> str:
-        return ", AR(1) errors" if isinstance(fit, GlsFit) and fit.correlation else ""
+def estimable_rows(N: Floats) -> tuple[Floats, Ints]:
+    """The combinations of some coefficients that can be estimated, and the last one in each.
 
-    return "\n".join(
-        f"Model {k}: {fit.frame.design.formula}{errors(fit)}" for k, fit in enumerate(fits, 1)
-    )
-
-
-def squares_fit(fit: Fit, function: str) -> SquaresFit:
-    """The fit, if it is one that minimises a sum of squares over all its rows."""
-    check_fit(fit, function)
-    if not isinstance(fit, LinearFit | GlsFit):
-        raise PureregError(f"{function} rests on sums of squares, so it needs an lm or gls fit")
-    return fit
-
-
-def check_nested(a: SquaresFit, b: SquaresFit) -> None:
-    """Refuse a pair of which neither is a special case of the other. R would print a p-value."""
-    if type(a) is not type(b):
-        raise PureregError("anova cannot mix lm and gls fits; fit both with gls")
-    if not np.array_equal(a.rows, b.rows):
-        raise PureregError(
-            f"the models use different rows ({len(a.rows)} and {len(b.rows)} of them); "
-            "fit both to the rows that are complete for the larger"
-        )
-    if not np.array_equal(a.frame.y, b.frame.y):
-        raise PureregError("the models must have the same response")
-    ones = np.ones(len(a.rows))
-    if not np.array_equal(scale_rows(ones, a.frame.weights), scale_rows(ones, b.frame.weights)):
-        raise PureregError("the models must have the same weights")
-
-    a_in_b, b_in_a = spans(b, a), spans(a, b)
-    if isinstance(a, GlsFit) and isinstance(b, GlsFit):
-        if a.method != b.method:
-            raise PureregError("a REML likelihood cannot be compared with an ML one")
-        if a.method == "REML" and not (a_in_b and b_in_a and same_volume(a, b)):
-            raise PureregError(
-                "REML likelihoods of models with different predictors cannot be compared; "
-                "refit both with method='ML'"
-            )
-        a_in_b, b_in_a = a_in_b and allows(b, a), b_in_a and allows(a, b)
-    if not (a_in_b or b_in_a):
-        raise PureregError(
-            f"neither model is a special case of the other ({a.frame.design.formula}; "
-            f"{b.frame.design.formula}); compare their aic instead"
-        )
-
-
-def spans(large: SquaresFit, small: SquaresFit) -> bool:
-    """Whether `large` can take any plane of `small`. One arbitrary plane stands for them all."""
-    if small.rank > large.rank:
-        return False
-    X, place = small.frame.X, {name: j for j, name in enumerate(large.names)}
-    unmatched = [
-        j
-        for j, name in enumerate(small.names)
-        if name not in place or not np.array_equal(X[:, j], large.frame.X[:, place[name]])
-    ]
-    X = X[:, unmatched]
-    wanted = [X @ (arbitrary_direction(len(unmatched)) / binary_scale(X))] if unmatched else []
-    none = np.zeros(len(X))
-    ours, theirs = (none if f.frame.offset is None else f.frame.offset for f in (small, large))
-    if (ours != theirs).any():
-        wanted.append(ours - theirs)
-    intercept = large.frame.design.intercept
-    return all(least_squares(large.frame.X, v, intercept=intercept).exact for v in wanted)
-
-
-def same_volume(a: GlsFit, b: GlsFit) -> bool:
-    """REML's likelihood changes with the units of X, even where the span does not."""
-    first, second = (solve_frame(fit.frame).log_det for fit in (a, b))
-    return abs(first - second) < 1e-6
-
-
-def allows(large: GlsFit, small: GlsFit) -> bool:
-    """Whether the correlation of `small` is one that `large` can take."""
-    if small.peak is None and small.phi_step == 0:
-        return large.peak is not None or large.phi_step == 0
-    fields = ("order", "gaps", "kind")
-    same_times = all(
-        np.array_equal(getattr(large.timeline, f), getattr(small.timeline, f)) for f in fields
-    )
-    return same_times and (
-        large.peak is not None or (small.peak is None and small.theta == large.theta)
-    )
+    A combination l is estimable if lN = 0, where N has those coefficients' rows of the relations.
+    Gaussian elimination finds them: each row of N that the earlier ones reduce to zero gives one.
+    """
+    rows, estimable = np.eye(len(N)), np.ones(len(N), dtype=bool)
+    for i in np.flatnonzero(N.any(axis=1)):
+        pivot = np.abs(N[i]).argmax()
+        if abs(N[i, pivot]) > ROUNDING:
+            later = i + 1 + np.flatnonzero(N[i + 1 :, pivot])
+            multiples = N[later, pivot, None] / N[i, pivot]
+            N[later] -= multiples * N[i]
+            rows[later] -= multiples * rows[i]
+            estimable[i] = False
+    return rows[estimable], np.flatnonzero(estimable)

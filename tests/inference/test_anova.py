@@ -56,9 +56,9 @@ def test_equal_models_have_no_test(toy):
 
 def test_other_kinds_of_fit_are_refused(toy):
     with pytest.raises(pr.PureregError, match="needs an lm or gls fit"):
-        pr.anova(pr.rlm("y ~ x", toy))
-    with pytest.raises(pr.PureregError, match="cannot mix"):
-        pr.anova(pr.lm("y ~ x", toy), pr.gls("y ~ x + z", toy))
+        pr.anova(pr.rlm("y ~ x", toy), pr.rlm("y ~ x + z", toy))
+    with pytest.raises(pr.PureregError, match="standard errors, which lts lacks"):
+        pr.drop1(pr.lts("y ~ x", toy))
 
 
 def test_every_model_must_lie_within_the_one_that_gives_sigma(toy):

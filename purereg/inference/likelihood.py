@@ -1,0 +1,108 @@
+"""When can two fits' likelihoods be compared? When they are densities of the same numbers.
+
+So the fits need the same rows and the same response. REML's likelihood is that of the residuals,
+so with REML they need the same predictors too, in the same units. An lm fit has no parameters of V
+to estimate, so it is the REML fit as well as the ML one, and only its likelihood differs:
+
+    ML     -(n/2) (log 2π RSS/n + 1) - ½ log det V
+    REML   the same with n - p for n, and less ½ log det XᵀV⁻¹X
+
+Patterson and Thompson (1971), Biometrika 58, 545. Harville (1974), Biometrika 61, 383.
+
+>>> import purereg as pr
+>>> gala = pr.load("gala")
+>>> criteria([pr.lm("Species ~ Area", gala), pr.gls("Species ~ Area", gala)])["log_lik"].round(3)
+array([-174.62, -174.62])
+"""
+
+import math
+from collections.abc import Sequence
+from typing import TypeGuard
+
+import numpy as np
+
+from purereg.arrays import Floats
+from purereg.fits.fit import Fit
+from purereg.fits.solve_frame import solve_frame
+from purereg.fits.wald import WaldFit
+from purereg.models.gls_fit import GlsFit
+from purereg.models.lm import normal_log_lik
+from purereg.numerics.scaling import binary_scale, scale_rows
+from purereg.solvers.least_squares import least_squares
+from purereg.solvers.linear.rank import arbitrary_direction
+
+
+def criteria(fits: Sequence[WaldFit]) -> dict[str, Floats]:
+    """The `df`, `aic`, `bic` and `log_lik` of least-squares fits; by REML if any of them is."""
+    reml = uses_reml(fits)
+    sizes = np.array([fit.df_residual if reml else fit.nobs for fit in fits])
+    df = np.array([fit.n_parameters if models_errors(fit) else fit.rank + 1 for fit in fits])
+    log_lik = np.array(
+        [
+            normal_log_lik(np.log(fit.solution.residual_norm), size)
+            - (fit.whitener.log_det + (fit.solution.log_det if reml else 0)) / 2
+            for fit, size in zip(fits, sizes, strict=True)
+        ]
+    )
+    aic, bic = 2 * (df - log_lik), np.log(sizes) * df - 2 * log_lik
+    return {"df": df, "aic": aic, "bic": bic, "log_lik": log_lik}
+
+
+def models_errors(fit: Fit) -> TypeGuard[GlsFit]:
+    """Whether a fit has a model of its errors, and a choice of likelihood."""
+    return hasattr(fit, "n_parameters")
+
+
+def uses_reml(fits: Sequence[Fit]) -> bool:
+    return any(models_errors(fit) and fit.method == "REML" for fit in fits)
+
+
+def why_incomparable(a: Fit, b: Fit) -> str:
+    """What keeps two least-squares fits' likelihoods from being compared; empty if nothing."""
+    if not np.array_equal(a.rows, b.rows):
+        return (
+            f"the models use different rows ({a.nobs} and {b.nobs} of them); "
+            "fit both to the rows that are complete for the larger"
+        )
+    if not np.array_equal(a.frame.y, b.frame.y):
+        return "the models must have the same response"
+    # Given weights may have been estimated from the residuals, at a price that nobody counted.
+    ones = np.ones(a.nobs)
+    if not np.array_equal(scale_rows(ones, a.frame.weights), scale_rows(ones, b.frame.weights)):
+        return "the models must have the same weights"
+    if models_errors(a) and models_errors(b) and a.method != b.method:
+        return "a REML likelihood cannot be compared with an ML one"
+    if uses_reml([a, b]) and not same_predictors(a, b):
+        return (
+            "REML likelihoods of models with different predictors cannot be compared; "
+            "refit with method='ML'"
+        )
+    return ""
+
+
+def same_predictors(a: Fit, b: Fit) -> bool:
+    """Whether the columns have the same span and volume, which REML's likelihood depends on."""
+    if not (spans(a, b) and spans(b, a)):
+        return False
+    return np.array_equal(a.frame.X, b.frame.X) or math.isclose(
+        solve_frame(a.frame).log_det, solve_frame(b.frame).log_det, abs_tol=1e-6
+    )
+
+
+def spans(large: Fit, small: Fit) -> bool:
+    """Whether `large` can fit any mean that `small` can. One arbitrary mean stands for them all."""
+    if small.rank > large.rank:
+        return False
+    X, place = small.frame.X, {name: j for j, name in enumerate(large.names)}
+    unmatched = [
+        j
+        for j, name in enumerate(small.names)
+        if name not in place or not np.array_equal(X[:, j], large.frame.X[:, place[name]])
+    ]
+    X = X[:, unmatched]
+    wanted = [X @ (arbitrary_direction(len(unmatched)) / binary_scale(X))] if unmatched else []
+    none = np.zeros(len(X))
+    ours, theirs = (none if f.frame.offset is None else f.frame.offset for f in (small, large))
+    if (ours != theirs).any():
+        wanted.append(ours - theirs)
+    return all(least_squares(large.frame.X, v).exact for v in wanted)
