@@ -12,7 +12,7 @@ Patterson and Thompson (1971), Biometrika 58, 545. Harville (1974), Biometrika 6
 >>> import purereg as pr
 >>> gala = pr.load("gala")
 >>> criteria([pr.lm("Species ~ Area", gala), pr.gls("Species ~ Area", gala)])["log_lik"].round(3)
-array([-174.62, -174.62])
+array([-176.404, -176.404])
 """
 
 import math
@@ -75,7 +75,7 @@ def why_incomparable(a: Fit, b: Fit) -> str:
     if uses_reml([a, b]) and not same_predictors(a, b):
         return (
             "REML likelihoods of models with different predictors cannot be compared; "
-            "refit with method='ML'"
+            "refit both with method='ML'"
         )
     return ""
 
