@@ -12,7 +12,7 @@ frame         the rows that can be used; start reading here
 """
 
 from purereg.formula.design import Design
-from purereg.formula.frame import Frame, evaluate_weights, model_frame
+from purereg.formula.frame import Frame, evaluate_numbers, evaluate_weights, model_frame
 from purereg.formula.inputs import Input, reference_grid
 from purereg.formula.nodes import quote_name
 from purereg.formula.plain import frame_from_plain, frame_to_plain
@@ -21,6 +21,7 @@ __all__ = [
     "Design",
     "Frame",
     "Input",
+    "evaluate_numbers",
     "evaluate_weights",
     "frame_from_plain",
     "frame_to_plain",

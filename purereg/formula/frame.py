@@ -151,12 +151,17 @@ class Frame:
 
 @quiet
 def model_frame(
-    formula: str, data: Any, *, weights: Any = None, extras: Mapping[str, Column] | None = None
+    formula: str,
+    data: Any,
+    *,
+    weights: Any = None,
+    extras: Mapping[str, Column | str] | None = None,
 ) -> Frame:
     """Evaluate a formula on a table.
 
     `weights` is a vector, or an expression such as "1/sd^2". `extras` are full-length
-    columns, such as a time, that are cut to the same rows and whose gaps drop rows too.
+    columns, such as a time, or expressions for numbers. They are cut to the same rows, and their
+    gaps drop rows too.
     """
     if not isinstance(formula, str):
         raise PureregError(f"the formula must be text, as in 'y ~ x', not {type(formula).__name__}")
@@ -168,9 +173,12 @@ def model_frame(
     _check_slips(expanded, values, scope)
     offset = evaluate_offset(expanded, scope)
     w = None if weights is None else _read_weights(weights, scope)
-    extras = extras or {}
+    further = {
+        name: _numbers(given, scope) if isinstance(given, str) else given
+        for name, given in (extras or {}).items()
+    }
 
-    columns: list[tuple[Node | str, Column]] = [(expanded.response, y), *extras.items()]
+    columns: list[tuple[Node | str, Column]] = [(expanded.response, y), *further.items()]
     columns += zip(expanded.variables.values(), values.values(), strict=True)
     if offset is not None:
         columns.append((offset_node(expanded), offset))
@@ -187,7 +195,7 @@ def model_frame(
     design = lay_out(formula, expanded, values, len(rows), scope)
     X = design._build(values, rows, scope)
     text = weights if isinstance(weights, str) else None
-    kept = {name: take(column, rows) for name, column in extras.items()}
+    kept = {name: take(column, rows) for name, column in further.items()}
     raw = {
         name: take(scope.raw(name), rows)
         for name in _input_names(expanded, text, scope.memory)
@@ -225,6 +233,21 @@ def evaluate_weights(weights: Any, source: Source, *, design: Design | None = No
     w = _read_weights(weights, scope)
     _check_weights(w, True, scope)
     return w.copy()
+
+
+@quiet
+def evaluate_numbers(text: str, source: Source, *, design: Design | None = None) -> Floats:
+    """A column, or an expression, as a number for each row; under a `design`, as in its fit."""
+    return _numbers(text, Scope(source, {} if design is None else design._memory)).copy()
+
+
+def _numbers(text: str, scope: Scope) -> Floats:
+    node = parse(text if scope.lacks(text) else quote_name(text))
+    x = to_numbers(evaluate(node, scope), node)
+    if not x.ndim:
+        return np.full(scope.source.n_rows, x)
+    warn_if_undefined(x, node, scope)
+    return x
 
 
 def _response(node: Node, scope: Scope) -> Floats:
@@ -286,24 +309,17 @@ def _usable_rows(
 
 def _read_weights(weights: Any, scope: Scope) -> Floats:
     """The weights of all the rows, not yet checked."""
-    w: Any
     if isinstance(weights, str):
-        node = parse(weights if scope.lacks(weights) else quote_name(weights))
-        w = to_numbers(evaluate(node, scope), node)
-        if w.ndim:
-            warn_if_undefined(w, node, scope)
-    else:
-        scope.source.check_order(weights, "weights")
-        single = isinstance(weights, int | float | np.number)
-        column = to_column([weights] if single else weights, "weights")
-        if describe(column) not in ("numeric", "logical"):
-            raise PureregError(f"the weights must be numeric, but they are {describe(column)}")
-        w = getattr(column, "values", column)
-        w = w[0] if single else w
+        return _numbers(weights, scope)
     n = scope.source.n_rows
-    if w.ndim and len(w) != n:
-        raise PureregError(f"there are {len(w)} weights, but the data has {n} rows")
-    return w if w.ndim else np.full(n, w)
+    scope.source.check_order(weights, "weights")
+    single = isinstance(weights, int | float | np.number)
+    column = to_column(np.full(n, weights) if single else weights, "weights")
+    if describe(column) not in ("numeric", "logical"):
+        raise PureregError(f"the weights must be numeric, but they are {describe(column)}")
+    if len(column) != n:
+        raise PureregError(f"there are {len(column)} weights, but the data has {n} rows")
+    return np.asarray(getattr(column, "values", column))
 
 
 def _check_weights(w: Floats, rows: Bools | bool, scope: Scope) -> None:
