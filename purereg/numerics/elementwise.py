@@ -12,7 +12,8 @@ here in place of `if`. Their arguments are numbers, 1-D arrays of one length, or
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from functools import lru_cache, wraps
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -21,8 +22,9 @@ from purereg.errors import PureregError
 Reals: TypeAlias = Any  # a float or an array of floats
 Truths: TypeAlias = Any  # a bool or an array of bools
 Kernel: TypeAlias = Callable[..., Reals]
+T = TypeVar("T")
 
-FEW = 9  # up to this many values are quicker one at a time
+FEW = 14  # up to this many values are quicker one at a time
 BLOCK = 16_000  # a kernel's temporary arrays of this length stay in the processor's cache
 
 
@@ -81,6 +83,20 @@ def clip(x: Reals, low: Reals, high: Reals) -> Reals:
     if isinstance(x, float) and isinstance(low, float) and isinstance(high, float):
         return np.float64(low if x < low else high if x > high else x)
     return np.minimum(np.maximum(x, low), high)
+
+
+def remembered(kernel: Callable[[Reals, Reals], T]) -> Callable[[Reals, Reals], T]:
+    """A function of two shapes that keeps its latest results, when the shapes are numbers.
+
+    The p-values of a table, the steps to a quantile and the fits of a simulation all share them.
+    """
+    cached = lru_cache(maxsize=64)(kernel)
+
+    @wraps(kernel)
+    def function(a: Reals, b: Reals) -> T:
+        return cached(a, b) if isinstance(a, float) and isinstance(b, float) else kernel(a, b)
+
+    return function
 
 
 def anywhere(condition: Truths) -> bool:

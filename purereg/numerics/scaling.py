@@ -68,7 +68,9 @@ def median(A: Floats) -> Floats:
 def typical_size(vectors: Floats) -> Floats:
     """For each vector, a median of its nonzero |entries|; 1 if it has none."""
     sizes = np.sort(np.abs(spaced(vectors)), axis=1)
-    middle = sizes.shape[1] - 1 - (sizes > 0).sum(axis=1) // 2
+    # Where sin(πk) should be 0 it is about 1e-16. Beside entries of order 1, that is no size.
+    zero = 1e-9 * np.minimum(sizes[:, -1 - sizes.shape[1] // 10, None], 1)
+    middle = sizes.shape[1] - 1 - (sizes > zero).sum(axis=1) // 2
     typical = sizes[np.arange(len(sizes)), middle]
     for j in np.flatnonzero(typical == 0):  # the sample has missed a rare level
         typical[j] = np.abs(vectors[j]).max() or 1.0

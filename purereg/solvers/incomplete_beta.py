@@ -16,8 +16,8 @@ recurrence, Bₖ = Bₖ₋₁ + cₖr Bₖ₋₂ from B₋₁ = B₀ = 1, and co
 
     c₁r · c₂r ··· cₖr / (Bₖ Bₖ₋₁).
 
-Lentz's method runs that recurrence for every x, to get the value too. With fixed shapes we need
-run it only for the x that converges last, and the others then cost one division a term.
+Lentz's method runs that recurrence for each x, and gets the value from it too. We run it once, for
+the x that converges last; every other x then costs one division a term.
 
 The convergents settle quickly when x is below the centre of the distribution. Above it,
 I_x(a, b) = 1 - I_y(b, a) lets us compute the upper tail in the same way. So a tiny tail is always a
@@ -45,10 +45,11 @@ from purereg.numerics.elementwise import (
     choose,
     clip,
     piecewise,
+    remembered,
 )
 from purereg.solvers.beta.arguments import bounded, checked, to_f_scale
 from purereg.solvers.beta.density import log_density
-from purereg.solvers.beta.temme import is_nearly_normal, normal_expansion
+from purereg.solvers.beta.temme import NEAR_CENTRE, are_large, normal_expansion
 
 
 def coefficients(m: int, a: Reals, b: Reals) -> tuple[Reals, Reals]:
@@ -68,10 +69,12 @@ def convergent(r: Reals, pairs: list[tuple[Reals, Reals]]) -> Reals:
     return 1 / value
 
 
-def enough_coefficients(r: Reals, a: Reals, b: Reals) -> list[tuple[Reals, Reals]]:
+@remembered
+def enough_coefficients(a: Reals, b: Reals) -> list[tuple[Reals, Reals]]:
     """The pairs (c₁, c₂), (c₃, c₄), ..., until the convergents differ only by rounding."""
-    if isinstance(a, float) and isinstance(b, float):  # one fraction: the largest r converges last
-        r, a, b = float(r if isinstance(r, float) else np.fmax.reduce(r)), float(a), float(b)
+    # The largest odds converge last. We use the fraction up to the centre, or if both shapes are
+    # large, up to where another method takes over (see `lower_over_g`).
+    r = choose(are_large(a, b), NEAR_CENTRE * a / b, (a + 2) / (b + 2))
     pairs: list[tuple[Reals, Reals]] = []
     B_odd = B_even = product = 1.0
     while anywhere(abs(product) > EPS * abs(B_odd * B_even)):
@@ -123,8 +126,9 @@ def lower_over_g(F: Reals, excess: Reals, a: Reals, b: Reals) -> Reals:
 
     def by_fraction(F: Reals, _excess: Reals, a: Reals, b: Reals) -> Reals:
         r = F * (a / b)
-        return (1 + r) / a * convergent(r, enough_coefficients(r, a, b))
+        return (1 + r) / a * convergent(r, enough_coefficients(a, b))
 
     # Near the centre the fraction needs ever more terms as both shapes grow. But the distribution
     # is then nearly normal, and Temme's expansion about the normal takes over.
-    return piecewise(is_nearly_normal(F, a, b), normal_expansion, by_fraction, F, excess, a, b)
+    nearly_normal = are_large(a, b) & (F > NEAR_CENTRE)
+    return piecewise(nearly_normal, normal_expansion, by_fraction, F, excess, a, b)

@@ -10,8 +10,9 @@ from numpy.testing import assert_allclose
 
 from purereg import PureregError
 from purereg.solvers.beta.density import log_density, stirling_error
-from purereg.solvers.beta.temme import is_nearly_normal, normal_expansion
+from purereg.solvers.beta.temme import normal_expansion
 from purereg.solvers.incomplete_beta import (
+    coefficients,
     convergent,
     enough_coefficients,
     incomplete_beta,
@@ -49,16 +50,14 @@ def test_integration_by_parts(F, a, b):
 @given(st.floats(0.6, 1).map(np.float64), large_shapes, large_shapes)
 def test_the_expansion_agrees_with_the_fraction(F, a, b):
     r = F * a / b
-    by_fraction = (1 + r) / a * convergent(r, enough_coefficients(r, a, b))
+    by_fraction = (1 + r) / a * convergent(r, [coefficients(m, a, b) for m in range(2000)])
     assert_allclose(normal_expansion(F, F - 1, a, b), by_fraction, rtol=1e-12)
 
 
 def test_the_fraction_is_short_wherever_it_is_used():
     sizes = np.r_[np.logspace(-8, 60, 35), 0.5, 7.5, 99.5]
-    a, b, share = (axis.ravel() for axis in np.meshgrid(sizes, sizes, [0.1, 0.59, 1]))
-    F = share * (1 + 2 / a) / (1 + 2 / b)
-    used = ~is_nearly_normal(F, a, b)
-    assert len(enough_coefficients((F * a / b)[used], a[used], b[used])) <= 60
+    a, b = (axis.ravel() for axis in np.meshgrid(sizes, sizes))
+    assert len(enough_coefficients(a, b)) <= 60
 
 
 @given(st.integers(1, 30), st.integers(1, 30))

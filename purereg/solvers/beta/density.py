@@ -15,11 +15,10 @@ probabilities"). The point comes as F = (x/a)/(y/b) and excess = F - 1: see inco
 """
 
 import math
-from functools import lru_cache
 
 import numpy as np
 
-from purereg.numerics.elementwise import Reals, horner, piecewise
+from purereg.numerics.elementwise import Reals, horner, piecewise, remembered
 
 # The Bernoulli numbers B₂ₖ / (2k (2k-1)): the series of a·δ(a) in 1/a².
 STIRLING = (1 / 12, -1 / 360, 1 / 1260, -1 / 1680, 1 / 1188, -691 / 360360, 1 / 156)
@@ -32,21 +31,11 @@ def log_density(F: Reals, excess: Reals, a: Reals, b: Reals) -> Reals:
     return log_peak(a, b) - fall_from_peak(F, excess, a, b)
 
 
+@remembered
 def log_peak(a: Reals, b: Reals) -> Reals:
     """log g at its highest point, F = 1."""
-    if isinstance(a, float) and isinstance(b, float):
-        return remembered_peak(a, b)
-    return peak_by_stirling(a, b)
-
-
-def peak_by_stirling(a: Reals, b: Reals) -> Reals:
-    """The formula above."""
     errors = stirling_error(a + b) - stirling_error(a) - stirling_error(b)
     return errors - 0.5 * np.log(2 * math.pi * (1 / a + 1 / b))
-
-
-# All the p-values of a table, and the steps to a quantile, share their shapes.
-remembered_peak = lru_cache(maxsize=64)(peak_by_stirling)
 
 
 def fall_from_peak(F: Reals, excess: Reals, a: Reals, b: Reals) -> Reals:

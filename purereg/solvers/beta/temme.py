@@ -25,6 +25,7 @@ from purereg.numerics.elementwise import Reals, Truths, horner
 from purereg.numerics.normal import ROOT_TWO_PI, scaled_tail
 from purereg.solvers.beta.density import fall_from_peak
 
+NEAR_CENTRE = 0.6
 TERMS = 16  # in the region below, each term is about a seventh of the one before
 
 
@@ -40,9 +41,9 @@ def normal_expansion(F: Reals, excess: Reals, a: Reals, b: Reals) -> Reals:
     return f[0] * sigma * ROOT_TWO_PI * scaled_tail(-z) - variance * horner(f[1:], sigma * z)
 
 
-def is_nearly_normal(F: Reals, a: Reals, b: Reals) -> Truths:
-    """Where the expansion gives every digit, for F below the centre or just above it."""
-    return (F > 0.6) & ((a > 100) & (b > 100))
+def are_large(a: Reals, b: Reals) -> Truths:
+    """Whether the expansion gives every digit, from F = NEAR_CENTRE to just above 1."""
+    return (a > 100) & (b > 100)
 
 
 def slope_series(x0: Reals, y0: Reals) -> list[Reals]:
