@@ -34,7 +34,7 @@ from purereg.numerics.scaling import norm, row_norms
 CUTOFF = 2.5  # standard deviations, beyond which a row is outlying
 TAIL = float(pnorm(-CUTOFF))  # the share of normal errors beyond it, on each side
 
-# Fitted to clean normal samples by `python benchmarks/lts_scale.py fit`.
+# Fitted to clean normal samples by `python benchmarks/lts_scale.py`.
 GAIN = (0.8, 0.35, 0.11, 4.0, 0.626, 0.135)
 
 # In scales. At 4 rows a coefficient, a first cut at 1.5 flagged 7% of clean rows, and one at 2.5
@@ -85,12 +85,13 @@ class Reweighted:
     """Least squares on the inliers.
 
     residuals    those of all rows, each rescaled for its leverage to the errors' own variance
-    sigma        the inliers' estimate of the errors' standard deviation
+    sigma        their estimate of the errors' standard deviation, on `df` degrees of freedom
     is_outlier   the other rows
     """
 
     residuals: Floats
     sigma: float
+    df: int
     is_outlier: Bools
 
 
@@ -102,10 +103,10 @@ def reweight(frame: Frame, trimmed: Floats, subset: Bools, p: int) -> Reweighted
     """
     scale = trimmed_scale(trimmed, subset, p)
     if not scale:
-        return Reweighted(trimmed, 0.0, trimmed != 0)
+        return Reweighted(trimmed, 0.0, int((trimmed == 0).sum()) - p, trimmed != 0)
     inliers = subset | (np.abs(trimmed) <= FIRST_CUT * scale)
     for _ in range(MOST_REFITS):
-        part, df = resistant_solution(frame, inliers), inliers.sum() - p
+        part, df = resistant_solution(frame, inliers), int(inliers.sum()) - p
         variance_left = 1 if inliers.all() else truncated_variance(1 - 2 * TAIL)
         sigma = part.residual_norm / math.sqrt(df * variance_left)
         # A residual has the variance σ²(1 - leverage) if its row was fitted, or σ²(1 + leverage).
@@ -116,4 +117,4 @@ def reweight(frame: Frame, trimmed: Floats, subset: Bools, p: int) -> Reweighted
         before, inliers = inliers, subset | (np.abs(residuals) <= qt(1 - TAIL, df) * sigma)
         if np.array_equal(inliers, before):
             break
-    return Reweighted(residuals, sigma, ~inliers)
+    return Reweighted(residuals, sigma, df, ~inliers)

@@ -10,6 +10,8 @@ estimates its own:
 
     from  b - se · t*(97.5%)  to  b - se · t*(2.5%)
 
+lts has no standard errors. Its percentiles are widened as Student's t widens the normal z.
+
 Efron (1979), Ann. Statist. 7, 1. Davison and Hinkley (1997), Bootstrap Methods and their
 Application, chapters 5 and 6.
 
@@ -26,12 +28,18 @@ from functools import partial
 import numpy as np
 
 from purereg.arrays import Bools, Floats, row_blocks
-from purereg.distributions import qt
+from purereg.distributions import qnorm, qt
 from purereg.distributions.r_random import RRandom
 from purereg.errors import PureregError, check_choice, check_count, check_probability, quiet, warn
 from purereg.fits.fit import Fit, check_fit
 from purereg.fits.wald import has_standard_errors
-from purereg.inference.resampling import error_sampler, frame_sampler, index_stream, rows_by_group
+from purereg.inference.resampling import (
+    error_sampler,
+    frame_sampler,
+    index_stream,
+    refit_to_smooth,
+    rows_by_group,
+)
 from purereg.numerics.scaling import row_norms, scale_rows
 from purereg.printing import aligned, counted, grid
 from purereg.progress import with_progress
@@ -63,8 +71,16 @@ def bootstrap(
     else:
         samples, ratios = refit_each(fit, draws, kind, seed)
     studentized = has_standard_errors(fit) and (kind == "residual" or whole_groups)
-    drawn = what_is_drawn(fit, kind, seed)
-    result = Bootstrap(fit.names, fit.coef, kind, drawn, samples, ratios if studentized else None)
+    smoothed = refit_to_smooth(fit, seed) if kind == "residual" else None
+    result = Bootstrap(
+        fit.names,
+        fit.coef,
+        kind,
+        what_is_drawn(fit, kind, seed),
+        samples,
+        error_ratios=ratios if studentized else None,
+        scale_df=smoothed.df if smoothed else None,
+    )
     if result.failed:
         warn(
             f"{result.failed} of {draws} bootstrap draws failed, because they lost a factor level "
@@ -146,7 +162,7 @@ def what_is_drawn(fit: Fit, kind: str, seed: int | RRandom) -> str:
     residuals = "whitened residuals" if fit.whitener.correlated else residuals
     if isinstance(seed, RRandom):
         return f"plain {residuals}, as a loop over sample() in R does"
-    if hasattr(fit, "reweighted"):
+    if refit_to_smooth(fit, seed):
         return "smoothed residuals of least squares on the inliers (seed=RRandom(...) draws as R)"
     return f"{residuals}, enlarged by sqrt(n / (n - p))"
 
@@ -180,6 +196,7 @@ class Bootstrap:
     drawn          what was drawn, in words
     samples        their values in each draw, draws × p; a failed draw is a row of NaN
     error_ratios   each draw's standard errors over the fit's; None unless intervals are studentized
+    scale_df       for lts, the degrees of freedom of the σ that its draws take for the truth
     """
 
     names: list[str]
@@ -188,6 +205,7 @@ class Bootstrap:
     drawn: str
     samples: Floats
     error_ratios: Floats | None
+    scale_df: int | None
 
     @property
     def succeeded(self) -> Bools:
@@ -210,7 +228,7 @@ class Bootstrap:
         """A row of lower and upper ends for each coefficient.
 
         They are bootstrap-t intervals where there are `error_ratios`, and otherwise the
-        percentiles of `samples`.
+        percentiles of `samples`, widened by Student's t over the normal z if there is a `scale_df`.
         """
         check_probability("level", level)
         if self.failed == len(self.samples):
@@ -220,6 +238,11 @@ class Bootstrap:
             # On tied data a draw may fit exactly. It has no t*, so we take its b* - b as it is.
             ratios = np.where(self.error_ratios > EXACT_DRAW, self.error_ratios, 1)
             values = self.estimate - (values - self.estimate) / ratios
+        if self.scale_df is not None:
+            upper = (1 + level) / 2
+            values = self.estimate + (values - self.estimate) * qt(upper, self.scale_df) / qnorm(
+                upper
+            )
         return percentile_interval(values[self.succeeded], level)
 
     def __repr__(self) -> str:
@@ -230,6 +253,8 @@ class Bootstrap:
             f"Bootstrap of {self.kind}s: {counted(len(self.samples), 'draw')}, {self.failed} failed"
         )
         intervals = "percentiles" if self.error_ratios is None else "studentized (bootstrap-t)"
+        if self.scale_df is not None:
+            intervals += f", widened as t on {self.scale_df} df"
         if too_few(len(self.samples) - self.failed, 0.95):
             intervals += ", extended by a normal curve since the draws are few"
         return "\n".join([title, *lines, f"Drawn: {self.drawn}", f"Intervals: {intervals}"])

@@ -33,6 +33,7 @@ from purereg.arrays import Floats, Ints
 from purereg.data import Factor
 from purereg.distributions.r_random import RRandom
 from purereg.fits.fit import Fit
+from purereg.fits.lts_scale import Reweighted
 from purereg.formula import Frame
 
 
@@ -44,7 +45,7 @@ def error_sampler(fit: Fit, seed: int | RRandom) -> Callable[[int], Floats]:
     if not isinstance(seed, RRandom):  # R's usual loop takes the residuals as they are
         fixed = fit.bad_leverage
         pool = pool[~fixed] * np.sqrt(n / (n - fit.rank))
-        if refit := getattr(fit, "reweighted", None):
+        if refit := refit_to_smooth(fit, seed):
             pool = np.outer([1, -1], refit.residuals[~fixed]).ravel() / fit.error_scale
             blur = noise_stream(seed, refit.sigma / fit.error_scale * n**-0.2)  # a kernel's width
     indices = index_stream(seed)
@@ -58,6 +59,11 @@ def error_sampler(fit: Fit, seed: int | RRandom) -> Callable[[int], Floats]:
         return drawn
 
     return draw
+
+
+def refit_to_smooth(fit: Fit, seed: int | RRandom) -> Reweighted | None:
+    """The refit to the inliers, if the fit offers its residuals to be drawn in place of its own."""
+    return None if isinstance(seed, RRandom) else getattr(fit, "reweighted", None)
 
 
 def frame_sampler(fit: Fit, kind: str, seed: int | RRandom) -> Callable[[], Frame]:

@@ -1,7 +1,9 @@
 import importlib
 import io
 import itertools
+import re
 import sys
+from dataclasses import fields
 
 import numpy as np
 import pytest
@@ -137,3 +139,65 @@ def test_draws_that_fit_exactly_do_not_blow_up_the_interval():
     scores = {"y": np.repeat([1, 2, 3, 4, 5], [2, 8, 18, 9, 3])}
     assert_allclose(pr.bootstrap(pr.rlm("y ~ 1", scores)).interval(), [[2.8, 3.4]], atol=0.1)
     assert pr.bootstrap(pr.lm("y ~ 1", {"y": [0] * 28 + [1, 1]})).interval().max() < 0.2
+
+
+class Looped:
+    """A fit that has no `refit_batch`, as a new estimator would not."""
+
+    refit_batch = None
+
+
+def looped(fit):
+    return type("LoopedFit", (Looped, type(fit)), {})(*(getattr(fit, f.name) for f in fields(fit)))
+
+
+@pytest.mark.parametrize("kind", ["residual", "case"])
+@pytest.mark.parametrize("name", ["lm", "huber"])
+def test_the_plain_loop_gives_the_draws_of_the_batches(name, kind):
+    fit = FITTERS[name]("y ~ X + offset(t)", random_data(7, n=30), weights="w")
+    batched, plain = (pr.bootstrap(f, draws=8, kind=kind) for f in (fit, looped(fit)))
+    assert_allclose(plain.samples, batched.samples, atol=1e-6)
+    assert_allclose(plain.interval(0.5), batched.interval(0.5), atol=1e-5)
+
+
+def test_the_plain_loop_counts_draws_that_lose_a_level(toy):
+    fit = pr.lm("y ~ I(x == 10)", toy)
+    with pytest.warns(pr.PureregWarning, match="failed"):
+        batched, plain = (pr.bootstrap(f, draws=30, kind="case") for f in (fit, looped(fit)))
+    assert np.array_equal(plain.succeeded, batched.succeeded)
+
+
+def test_standard_errors_allow_for_the_fitted_coefficients():
+    y, pair = np.random.default_rng(0).normal(size=40), np.arange(40) // 2
+    fit = pr.lm("y ~ after + factor(pair)", {"y": y, "after": np.arange(40) % 2, "pair": pair})
+    assert_allclose(pr.bootstrap(fit, draws=4000).std_error, fit.std_error, rtol=0.05)
+    plain = pr.bootstrap(fit, draws=4000, seed=pr.RRandom(1))
+    assert_allclose(plain.std_error, fit.std_error * np.sqrt(19 / 40), rtol=0.05)
+
+
+@pytest.mark.parametrize("draws", [3, 10, 39, 60, 199])
+def test_percentiles_span_their_level_however_few_the_draws(draws):
+    ends = module.percentile_interval(np.random.default_rng(0).normal(size=(draws, 4000)), 0.95)
+    assert np.diff(pr.distributions.pnorm(ends)).mean() == pytest.approx(0.955, abs=0.011)
+
+
+def test_lts_intervals_allow_for_the_error_of_its_scale():
+    draws = pr.bootstrap(pr.lts("y ~ 1", {"y": [0.0, 1, 2, 4]}), draws=199)
+    percentiles = np.sort(draws.samples[:, 0])[[4, 194]]
+    assert_allclose(np.diff(draws.interval()[0]) / np.diff(percentiles), 3.1824 / 1.96, rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "words"),
+    [
+        ("lm", {}, "residuals, enlarged.*\nIntervals: studentized"),
+        ("lm", {"kind": "case"}, "whole rows\nIntervals: percentiles$"),
+        ("lm", {"draws": 5}, "draws are few"),
+        ("gls", {}, "whitened residuals"),
+        ("lts", {}, "smoothed.*RRandom.*\nIntervals: percentiles, widened"),
+        ("lts", {"seed": pr.RRandom(1)}, "plain residuals.* R .*\nIntervals: percentiles$"),
+    ],
+)
+def test_a_printed_bootstrap_says_how_it_drew(name, options, words):
+    draws = pr.bootstrap(FITTERS[name]("y ~ X", random_data(0)), **{"draws": 39} | options)
+    assert re.search(words, repr(draws))
