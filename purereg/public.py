@@ -7,6 +7,7 @@ from purereg.data import Table, factor, load, read_csv
 from purereg.diagnostics import *  # noqa: F403
 from purereg.distributions.r_random import RRandom
 from purereg.errors import PureregError, PureregWarning
+from purereg.fits.storing import open_fit
 from purereg.inference import *  # noqa: F403
 from purereg.inference.bootstrap import bootstrap
 from purereg.models.gls import *  # noqa: F403
@@ -16,7 +17,7 @@ from purereg.models.rlm import rlm
 
 __all__ = [
     "PureregError", "PureregWarning", "RRandom", "Table", "bootstrap", "distributions", "factor",
-    "lm", "load", "lts", "read_csv", "rlm", "solvers",
+    "lm", "load", "lts", "open_fit", "read_csv", "rlm", "solvers",
 ]  # fmt: skip
 __all__ += models.gls.__all__
 __all__ += advice.__all__

@@ -10,7 +10,7 @@ also have standard errors go on in wald.py.
 ([0, 1, 3], array([5.571]))
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
 import numpy as np
@@ -21,6 +21,7 @@ from purereg.covariance.whitener import Diagonal, Whitener
 from purereg.data import Factor, Table
 from purereg.errors import PureregError, quiet, warn
 from purereg.fits.combinations import Combinations
+from purereg.fits.storing import KINDS, open_fit, to_plain
 from purereg.formula import Frame
 from purereg.formula.response import Scale, response_scale
 from purereg.printing import Text, counted, listing
@@ -47,6 +48,10 @@ class Fit:
     centred_coef: CentredCoef
     residuals: Floats
     exact_fit: bool
+
+    def __init_subclass__(cls) -> None:
+        if "fitter" in vars(cls):
+            KINDS[cls.fitter] = cls
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -155,6 +160,9 @@ class Fit:
     def __repr__(self) -> str:
         return str(self.summary())
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return open_fit, (to_plain(self),)
+
     # The rest is for the code that works with fits: diagnostics, anova and the bootstrap.
 
     @property
@@ -162,6 +170,15 @@ class Fit:
         """The combinations that pick out one coefficient each."""
         unknown = np.full(len(self.coef), np.nan)
         return Combinations(self.coef, unknown, unknown)
+
+    def stored(self) -> dict[str, Any]:
+        """What this kind of fit adds to a pickle, as plain data: by default, its own fields."""
+        return {own.name: getattr(self, own.name) for own in fields(self)[len(fields(Fit)) :]}
+
+    @classmethod
+    def restored(cls, shared: dict[str, Any], own: dict[str, Any]) -> "Fit":
+        """A fit from the fields that all fits have, and from what `stored` gave."""
+        return cls(**shared, **own)
 
     def row_measures(self) -> dict[str, Floats]:
         """What this kind of fit adds to `row_table`."""
