@@ -32,21 +32,28 @@ from purereg.formula.parser import parse
 from purereg.formula.scope import Scope, check_size
 from purereg.formula.values import by_row, drop_unused, missing, take, to_factor
 
-FITTED = "the fitted values"
+FITTED, UNNAMED = "the fitted values", "the values given"
 
 
-@quiet
 def covariate(
     fit: Fit, against: Any, option: str = "against", *, groups: bool = False
 ) -> "Covariate":
     """What the user gave as `option`, in the rows used. With `groups`, numbers are labels too."""
-    frame = fit.frame
-    if not isinstance(against, str):
-        name, column = str(getattr(against, "name", None) or option), vector(frame, against, option)
-    elif against == "fitted" and against not in frame.design.names:
-        name, column = FITTED, fit.fitted
-    else:
+    if isinstance(against, str) and against == "fitted" and against not in fit.frame.inputs:
+        return Covariate(FITTED, fit.fitted, fit.rows, fit.frame.row_labels)
+    return in_frame(fit.frame, against, option, groups=groups)
+
+
+@quiet
+def in_frame(
+    frame: Frame, against: Any, option: str = "against", *, groups: bool = False
+) -> "Covariate":
+    """The same for anything but the fitted values, which needs no fit."""
+    if isinstance(against, str):
         name, column = against, named(frame, against, option, groups)
+    else:
+        name = getattr(against, "name", None) or UNNAMED
+        name, column = str(name), vector(frame, against, option)
 
     is_dates = isinstance(column, np.ndarray) and column.dtype.kind == "M"
     if isinstance(column, Logical) or (groups and not isinstance(column, Factor)):
@@ -191,6 +198,10 @@ class Covariate:
     def factor(self) -> Factor:
         """The rows grouped by their values."""
         return as_factor(self.values, self.name)
+
+    def as_data(self, numbers: Floats) -> Any:
+        """Other values of this variable, as a table would hold them."""
+        return (numbers * 86_400e6).round().astype("M8[us]") if self.is_dates else numbers
 
     def describe(self, i: int | np.intp) -> str:
         """The i-th of the rows, as a message names it."""

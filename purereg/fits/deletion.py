@@ -28,7 +28,7 @@ import numpy as np
 
 from purereg.arrays import Floats
 from purereg.errors import quiet
-from purereg.fits.solve_frame import response
+from purereg.fits.solve_frame import response, wild_rows
 from purereg.numerics.scaling import norm
 
 if TYPE_CHECKING:
@@ -36,7 +36,6 @@ if TYPE_CHECKING:
 
 CANCELLED = 1e-5  # a smaller difference has lost more than five digits
 UNREACHED = 1e-12  # a smaller √(1 - h) is rounding error
-DWARFING = 1e6  # an entry so many times the others in its column may hide them in rounding
 
 
 @quiet
@@ -55,16 +54,18 @@ def delete_each_row(fit: "WaldFit") -> "Deletions":
         share_left, deleted_norm = np.ones(len(e)), np.zeros(len(e))
 
     suspects = np.flatnonzero((complement < CANCELLED) | (share_left < CANCELLED))
-    if suspects.size:
-        Q = fit.orthonormal_rows()  # a refit needs the whitened rows, not the leave-one-out ones
+    if suspects.size:  # a refit needs the whitened rows, not the leave-one-out ones
+        Q, wild = fit.orthonormal_rows(), wild_rows(fit.frame)
     refitted = {}
     for i in suspects.tolist():
-        complement[i], error[i], deleted_norm[i], refitted[i] = refit_without(fit, Q, i)
+        complement[i], error[i], deleted_norm[i], refitted[i] = refit_without(fit, Q, i, wild[i])
         leverage[i] = 1 - complement[i]
     return Deletions(leverage, complement, error, deleted_norm, refitted)
 
 
-def refit_without(fit: "WaldFit", Q: Floats, i: int) -> tuple[float, float, float, Floats]:
+def refit_without(
+    fit: "WaldFit", Q: Floats, i: int, wild: bool
+) -> tuple[float, float, float, Floats]:
     """1 - h, the prediction error, the residual norm and the coefficients, by a real refit.
 
     A column that marks row i absorbs that row whatever it holds, and so deletes it, even when
@@ -75,7 +76,8 @@ def refit_without(fit: "WaldFit", Q: Floats, i: int) -> tuple[float, float, floa
     marker[i] = 1
     whitened = fit.whiten(marker)
     precision = norm(whitened)  # without correlation, just √wᵢ
-    if norm(whitened - Q @ (whitened @ Q)) < UNREACHED * precision and not dwarfs(fit.frame.X, i):
+    # A wild row only seems to have a column to itself, since it hides the others in rounding.
+    if norm(whitened - Q @ (whitened @ Q)) < UNREACHED * precision and not wild:
         return leverage_one  # X already holds the marker, as with a level that has one row
 
     X, y = np.column_stack([fit.frame.X, marker]), response(fit.frame).copy()
@@ -88,13 +90,6 @@ def refit_without(fit: "WaldFit", Q: Floats, i: int) -> tuple[float, float, floa
     error = precision * (y_change - x_change @ refit.centred_coef.slopes)
     spread = precision * norm(x_change @ refit.basis.matrix)  # Var(d) = σ² / (1 - h)
     return spread**-2, error, refit.residual_norm, refit.centred_coef.coef[:-1]
-
-
-def dwarfs(X: Floats, i: int) -> bool:
-    """Whether row i is so remote that it only seems to have a column to itself."""
-    before, after = np.abs(X[:i]).max(axis=0, initial=0), np.abs(X[i + 1 :]).max(axis=0, initial=0)
-    others = np.maximum(before, after)
-    return bool(((others > 0) & (np.abs(X[i]) > DWARFING * others)).any())
 
 
 @dataclass(frozen=True, eq=False)

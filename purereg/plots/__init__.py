@@ -4,6 +4,7 @@ checks      diagnostics, and its panels: residuals, qq, scale_location, residual
 rows        half_normal, leverage, robust_weights
 series      acf, pacf, lag
 terms       added_variable, partial_residual
+means       effects
 lines       scatter, fitted_lines
 estimates   phi_profile, boxcox, bootstrap, convergence
 densities   density
@@ -21,6 +22,7 @@ from purereg.plots.checks import diagnostics, qq, residuals, residuals_leverage,
 from purereg.plots.densities import density
 from purereg.plots.estimates import bootstrap, boxcox, convergence, phi_profile
 from purereg.plots.lines import fitted_lines, scatter
+from purereg.plots.means import effects
 from purereg.plots.rows import half_normal, leverage, robust_weights
 from purereg.plots.series import acf, lag, pacf
 from purereg.plots.terms import added_variable, partial_residual
@@ -33,6 +35,7 @@ __all__ = [
     "convergence",
     "density",
     "diagnostics",
+    "effects",
     "fitted_lines",
     "half_normal",
     "lag",

@@ -9,15 +9,19 @@ Christensen, Marks and Shieber (1995), ACM Trans. Graphics 14, 203.
 This is the only module that needs matplotlib in order to load.
 """
 
+from functools import partial
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib import patheffects as patheffects
+from matplotlib import dates as dates
 from matplotlib.artist import Artist
 from matplotlib.collections import PathCollection
+from matplotlib.colors import to_rgb as to_rgb
 from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke as withStroke
 from matplotlib.text import Annotation, Text
+from matplotlib.ticker import AutoLocator
 
 from purereg.arrays import Floats
 
@@ -34,6 +38,7 @@ class LabelPlacer(Artist):
     def __init__(self) -> None:
         super().__init__()
         self.labels: list[Annotation] = []
+        self.hidden: list[Annotation] = []  # by us, for lack of room
         self.set_in_layout(False)
 
     def draw(self, renderer: Any) -> None:
@@ -44,9 +49,15 @@ class LabelPlacer(Artist):
         dots = ax.transData.transform(np.vstack([np.empty((0, 2)), *clouds]))
         ink = np.vstack([np.empty((0, 2)), *map(trace, ax.lines)])
         taken, leaders = np.empty((0, 4)), np.empty((0, 2))
-        for label in self.labels:
-            label.set(visible=True, position=(0, 0))
+        # The user may have removed or hidden some since the last drawing.
+        wanted = [
+            one for one in self.labels if one.axes and (one.get_visible() or one in self.hidden)
+        ]
+        for label in wanted:
             anchor = ax.transData.transform(label.xy)
+            label.set(visible=ax.bbox.padded(point).contains(*anchor), position=(0, 0))
+            if not label.get_visible():
+                continue
             size = np.array(Text.get_window_extent(label, renderer).size)
             boxes = spots_around(anchor, size, frame, point)
             centres = (boxes[:, :2] + boxes[:, 2:]) / 2
@@ -61,11 +72,12 @@ class LabelPlacer(Artist):
             cost[overlaps(boxes, taken, 2 * point)] = np.inf
             best = cost.argmin()
             room = np.isfinite(cost[best]) and (size <= frame[2:] - frame[:2]).all()
-            label.set_visible(bool(room and ax.bbox.padded(point).contains(*anchor)))
+            label.set_visible(bool(room))
             label.set_position(tuple((centres[best] - anchor) / point))
             if label.get_visible():
                 taken = np.vstack([taken, boxes[best]])
                 leaders = np.vstack([leaders, paths[best]])
+        self.hidden = [label for label in wanted if not label.get_visible()]
 
 
 def spots_around(anchor: Floats, size: Floats, frame: Floats, point: float) -> Floats:
@@ -99,6 +111,25 @@ def overlaps(boxes: Floats, others: Floats, margin: float) -> Any:
     a, b = boxes[:, None], others[None]
     meet: Any = (a[..., :2] < b[..., 2:] + margin) & (b[..., :2] < a[..., 2:] + margin)
     return meet.all(axis=2).any(axis=1)
+
+
+def caption(ax: Any, **style: Any) -> Any:
+    """Small print, still empty, that stays below the horizontal axis and its name."""
+    return ax.annotate(
+        "", (0.5, 0), (0, -4), xycoords=("axes fraction", partial(lowest_part, ax)),
+        textcoords="offset points", ha="center", va="top", fontsize="small", gid="caption", **style,
+    )  # fmt: skip
+
+
+def lowest_part(ax: Any, renderer: Any) -> Any:
+    if ax.xaxis.get_visible() and ax.xaxis.label.get_visible():
+        return ax.xaxis.label.get_window_extent(renderer)
+    return ax.xaxis.get_tightbbox(renderer) or ax.bbox
+
+
+def has_default_ticks(axis: Any) -> bool:
+    """Whether an axis is linear, and nobody has chosen its ticks."""
+    return isinstance(axis.get_major_locator(), AutoLocator)
 
 
 class Sheet(Figure):

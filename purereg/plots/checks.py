@@ -1,6 +1,6 @@
 """What do the residuals say about the model? Four panels ask four questions.
 
-    residuals            Is the mean right? A bent smooth says that it is not.
+    residuals            Is the mean right? A curved smooth says that it is not.
     qq                   Are the errors normal? Then the points keep within the envelope.
     scale_location       Is their variance constant? Then the smooth is level.
     residuals_leverage   Does any row move the fit? It lies beyond a contour.
@@ -11,35 +11,44 @@
 ['Isabela', 'D = 0.5', 'D = 1']
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from purereg.arrays import Bools, Floats
+from purereg.arrays import Floats
+from purereg.data import Factor
+from purereg.data.factors import nest
+from purereg.diagnostics.covariates import Covariate
 from purereg.diagnostics.normality import NormalQuantiles, qq_normal
 from purereg.errors import check_probability, quiet
 from purereg.fits.fit import Fit
-from purereg.models.gls_fit import GlsFit
+from purereg.fits.solve_frame import wild_rows
 from purereg.models.lts_scale import CUTOFF
-from purereg.numerics.scaling import spaced
-from purereg.plots.curves import RowMeasures, cook_contour, qq_envelope
-from purereg.plots.curves_terms import column_of
+from purereg.plots import axis
+from purereg.plots.boxes import along_axis, draw_against
+from purereg.plots.envelopes import cook_contour, qq_envelope
+from purereg.plots.measures import RowMeasures
 from purereg.plots.naming import LITERAL, Names, fold
-from purereg.plots.panel import GREY, RED, Axes, Figure, Panel, grid_of
+from purereg.plots.panel import RED, SHADE, Axes, Figure, Panel, grid_of
+
+MOST_CELLS = 12  # boxes that the fourth panel has room to name
 
 
 @quiet
-def diagnostics(fit: Fit, *, label: int = 3, ax: Any = None) -> Figure:
+def diagnostics(fit: Fit, *, scale: str = "model", label: int = 3, ax: Any = None) -> Figure:
     """The four standard panels for any fit, as R's `plot(fit)` draws them for lm.
 
+    scale   "response" undoes a log, root or power in the fitted values
     label   how many of the most extreme rows to name in each panel
     ax      four axes to draw on, in place of a new figure
     """
     rows, names = RowMeasures.of(fit, "diagnostics"), Names.of(fit, label)
+    fitted = horizontal(fit, None, scale)
     axes = grid_of(ax, 4)
-    draw_residuals(axes[0], rows, names, None)
+    draw_residuals(axes[0], rows, names, fitted)
     draw_residual_qq(axes[1], rows, names, 0.95)
-    draw_scale_location(axes[2], rows, names)
+    draw_scale_location(axes[2], rows, names, fitted)
     draw_residuals_leverage(axes[3], rows, names)
     figure = axes[0].figure
     if ax is None:
@@ -49,13 +58,18 @@ def diagnostics(fit: Fit, *, label: int = 3, ax: Any = None) -> Figure:
 
 
 @quiet
-def residuals(fit: Fit, *, against: str | None = None, label: int = 3, ax: Any = None) -> Axes:
+def residuals(
+    fit: Fit, *, against: Any = None, scale: str = "model", label: int = 3, ax: Any = None
+) -> Axes:
     """Residuals, times the root of any weight, against the fitted values, with a lowess smooth.
 
-    against   a coefficient's name, to put its column on the x axis instead
+    against   what to put along the x axis instead: a column of the table, an expression, a term
+              or a vector. A factor gets a box for each level.
+    scale     "response" undoes a log, root or power in the fitted values; the residuals keep it
     label     how many of the largest residuals to name
     """
-    return draw_residuals(ax, RowMeasures.of(fit, "residuals"), Names.of(fit, label), against)
+    rows, names = RowMeasures.of(fit, "residuals"), Names.of(fit, label)
+    return draw_residuals(ax, rows, names, horizontal(fit, against, scale))
 
 
 @quiet
@@ -71,19 +85,22 @@ def qq(x: Any, *, level: float = 0.95, label: int = 3, labels: Any = None, ax: A
         return draw_residual_qq(ax, RowMeasures(x), Names.of(x, label, labels), level)
     points, names = qq_normal(x), Names.of(x, label, labels)
     panel = Panel(ax, "Normal Q-Q", "Normal quantile", "Sample quantile")
-    y = draw_qq(panel, points, panel.unit("y", points.sample), level)
+    y = draw_qq(panel, points, axis.unit(panel, "y", points.sample), level)
     panel.label_largest(points.theoretical, y, np.abs(points.sample - points.intercept), names)
     panel.note_missing(points.sample, names, "missing")
     return panel.ax
 
 
 @quiet
-def scale_location(fit: Fit, *, label: int = 3, ax: Any = None) -> Axes:
+def scale_location(
+    fit: Fit, *, against: Any = None, scale: str = "model", label: int = 3, ax: Any = None
+) -> Axes:
     """The root of each |standardized residual| against the fitted value, with a lowess smooth.
 
-    label   how many of the largest to name
+    The options are those of `residuals`.
     """
-    return draw_scale_location(ax, RowMeasures.of(fit, "scale_location"), Names.of(fit, label))
+    rows, names = RowMeasures.of(fit, "scale_location"), Names.of(fit, label)
+    return draw_scale_location(ax, rows, names, horizontal(fit, against, scale))
 
 
 @quiet
@@ -91,7 +108,8 @@ def residuals_leverage(fit: Fit, *, label: int = 3, ax: Any = None) -> Axes:
     """Standardized residuals against leverage, with the contours of Cook's distance 0.5 and 1.
 
     A robust fit has no Cook's distance. Its lines are at residuals of ±2.5 and a leverage of 2p/n,
-    and a row beyond both is one that would have dragged least squares away.
+    and a row beyond both is one that would have dragged least squares away. If all leverages are
+    equal, as in a balanced experiment, the residuals go against the factors' levels.
 
     label   how many of the most influential rows to name
     """
@@ -99,37 +117,47 @@ def residuals_leverage(fit: Fit, *, label: int = 3, ax: Any = None) -> Axes:
     return draw_residuals_leverage(ax, rows, Names.of(fit, label))
 
 
-def draw_residuals(ax: Any, rows: RowMeasures, names: Names, against: str | None) -> Axes:
-    fit, e = rows.fit, rows.residuals
-    x = fit.fitted if against is None else column_of(fit, against, "against")
-    y_name = "Residual" if fit.frame.weights is None else "Weighted residual"
-    panel = Panel(ax, f"Residuals vs {against or 'fitted'}", against or "Fitted value", y_name)
-    e = np.where(too_remote(panel, rows, x, names), np.nan, e)
-    x, e = x / panel.unit("x", x), e / panel.tame(e, fit.error_scale)
+def horizontal(fit: Fit, against: Any, scale: str) -> Covariate:
+    """What the user chose for the x axis, or else the fitted values on the scale chosen."""
+    back = fit.on_scale(scale)
+    if against is not None and not (isinstance(against, str) and against == "fitted"):
+        return along_axis(fit, against)
+    name = f"Fitted {'median of ' * back.is_median}{back.name}" if back.steps else "Fitted value"
+    return Covariate(name, back.undo(fit.fitted), fit.rows, fit.frame.row_labels)
+
+
+def draw_residuals(ax: Any, rows: RowMeasures, names: Names, against: Covariate) -> Axes:
+    fit, short = rows.fit, "fitted" if against.name.startswith("Fitted ") else against.name
+    y_name = "Residual" if fit.whitener.weights is None else "Weighted residual"
+    panel = Panel(ax, f"Residuals vs {short}", against.name, y_name, levels=against.values)
+    e = rows.residuals / axis.compress_outliers(panel, rows.residuals, fit.error_scale)
     panel.rule("zero")
-    panel.points(x, e)
-    panel.smooth(x, e)
+    x = draw_against(panel, within_reach(panel, fit, against, names), e)
     panel.label_largest(x, e, np.abs(e), names)
     return panel.ax
 
 
-def too_remote(panel: Panel, rows: RowMeasures, x: Floats, names: Names) -> Bools:
-    """The rows, such as fill values, that would squeeze the rest of a robust fit into a stripe."""
-    low, high = np.quantile(spaced(x), [0.25, 0.75])
-    remote = np.zeros(len(x), dtype=bool)
-    if rows.deletion is None and high > low and not rows.fit.exact_fit:
-        remote = np.abs(x - low) > 1e6 * (high - low)
-    if remote.any():
-        panel.note(f"Not shown (far off the horizontal axis): {names.listed(remote)}")
-    return remote
+def within_reach(panel: Panel, fit: Fit, against: Covariate, names: Names) -> Covariate:
+    """The covariate without any fill value that would squeeze a resistant fit into a stripe."""
+    if isinstance(against.values, Factor):
+        panel.note_missing(np.where(against.values.codes < 0, np.nan, 0), names, "no level")
+        return against
+    x = against.numbers()
+    panel.note_missing(np.where(np.isfinite(x), x, np.nan), names, f"no {against.name}")
+    if not fit.high_breakdown or not (wild := wild_rows(fit.frame)).any():
+        return against
+    low, high = np.nanmin(x[~wild]), np.nanmax(x[~wild])
+    remote = np.abs(x - low) > 10 * (high - low)
+    panel.note_missing(np.where(remote, np.nan, 0), names, "far off the horizontal axis")
+    return replace(against, values=np.where(remote, np.nan, x))
 
 
 def draw_residual_qq(ax: Any, rows: RowMeasures, names: Names, level: float) -> Axes:
     r = rows.independent
-    panel = Panel(ax, "Normal Q-Q", "Normal quantile", f"{adjective(rows).capitalize()} residual")
+    panel = Panel(ax, "Normal Q-Q", "Normal quantile", f"{rows.adjective.capitalize()} residual")
     if can_show(panel, rows, r, names):
         points = qq_normal(r)
-        y = draw_qq(panel, points, panel.tame(r, 1), level)
+        y = draw_qq(panel, points, axis.compress_outliers(panel, r, 1), level)
         panel.label_largest(points.theoretical, y, np.abs(r), names)
     return panel.ax
 
@@ -137,8 +165,7 @@ def draw_residual_qq(ax: Any, rows: RowMeasures, names: Names, level: float) -> 
 def draw_qq(panel: Panel, points: NormalQuantiles, unit: float, level: float) -> Floats:
     """The envelope, the line and the points. Gives the points' heights as drawn."""
     z, lower, upper = qq_envelope(points, level)
-    style: dict[str, Any] = {"color": GREY, "alpha": 0.18, "lw": 0, "gid": "envelope"}
-    panel.ax.fill_between(z, lower / unit, upper / unit, **style)
+    panel.ax.fill_between(z, lower / unit, upper / unit, gid="envelope", **SHADE)
     panel.line(z, (points.intercept + points.slope * z) / unit, "quartiles", lw=1.2)
     y = points.sample / unit
     panel.points(points.theoretical, y)
@@ -146,58 +173,75 @@ def draw_qq(panel: Panel, points: NormalQuantiles, unit: float, level: float) ->
     return y
 
 
-def draw_scale_location(ax: Any, rows: RowMeasures, names: Names) -> Axes:
-    panel = Panel(ax, "Scale-location", "Fitted value", f"√|{adjective(rows)} residual|")
+def draw_scale_location(ax: Any, rows: RowMeasures, names: Names, against: Covariate) -> Axes:
+    y_name = f"√|{rows.adjective} residual|"
+    panel = Panel(ax, "Scale-location", against.name, y_name, levels=against.values)
     if can_show(panel, rows, rows.independent, names):
-        x, y = rows.fit.fitted, np.sqrt(np.abs(rows.independent))
-        y[too_remote(panel, rows, x, names)] = np.nan
-        x = x / panel.unit("x", x)
-        panel.tame(y, 1)
-        panel.points(x, y)
-        panel.smooth(x, y)
+        y = np.sqrt(np.abs(rows.independent))
+        axis.compress_outliers(panel, y, 1)
+        x = draw_against(panel, within_reach(panel, rows.fit, against, names), y)
         panel.label_largest(x, y, y, names)
-        panel.from_zero("y")
+        axis.from_zero(panel, "y")
     return panel.ax
 
 
 def draw_residuals_leverage(ax: Any, rows: RowMeasures, names: Names) -> Axes:
-    robust, r = rows.deletion is None, rows.standardized
+    robust, r, h = not rows.fit.is_least_squares, rows.standardized, rows.leverage
+    # R's rule for equal leverages. The rows then differ only in their cell of the design.
+    cells = design_cells(rows.fit) if np.ptp(h) < 1e-10 * h.mean() else None
+    title, x_name = ("leverage", "Leverage") if cells is None else ("levels", cells.name)
     y_name = "Scaled residual" if robust else "Standardized residual"
-    panel = Panel(ax, "Residuals vs leverage", "Leverage", y_name)
-    if can_show(panel, rows, r, names):
-        panel.tame(r, 1)
-        panel.rule("zero", ls=":" if robust else "--")
-        panel.points(rows.leverage, r)
-        panel.label_largest(rows.leverage, r, rows.concern, names)
-        if robust:
+    panel = Panel(ax, f"Residuals vs {title}", x_name, y_name)
+    if not can_show(panel, rows, r, names):
+        return panel.ax
+    axis.compress_outliers(panel, r, 1)
+    panel.rule("zero", ls=":" if robust else "--")
+    if cells is None:
+        panel.points(h, r)
+        panel.label_largest(h, r, rows.importance, names)
+        axis.from_zero(panel, "x")
+    else:
+        panel.label_largest(draw_against(panel, cells, r), r, rows.importance, names)
+        panel.note(f"Every row has the leverage {h[0]:.3g}")
+    if robust:
+        panel.rule("cutoff", y=CUTOFF, color=RED)
+        panel.rule("cutoff", y=-CUTOFF, color=RED)
+        if cells is None:
             panel.rule("threshold", x=rows.leverage_threshold, color=RED)
-            panel.rule("cutoff", y=CUTOFF, color=RED)
-            panel.rule("cutoff", y=-CUTOFF, color=RED)
-            panel.note(f"Dashed: residuals of ±{CUTOFF}, and a leverage of 2p/n")
-        panel.from_zero("x")
-        if not robust and rows.fit.rank:
-            draw_cook_contours(panel, rows)
+        panel.note(f"Dashed: residuals of ±{CUTOFF}" + ", and a leverage of 2p/n" * (cells is None))
+    elif rows.fit.rank:
+        if cells is None:
+            draw_cook_contours(panel, rows.fit.rank)
+        panel.note(f"The largest Cook's distance D is {np.nanmax(rows.importance):.3g}")
     return panel.ax
 
 
-def draw_cook_contours(panel: Panel, rows: RowMeasures) -> None:
-    low, high = panel.ax.set_ylim(panel.ax.get_ylim())  # the contours must not widen the view
-    h = np.linspace(0, min(panel.ax.set_xlim(panel.ax.get_xlim())[1], 1), 201)[1:]
+def design_cells(fit: Fit) -> Covariate | None:
+    """The combinations of the first factor with as many more as there is room for, if any."""
+    chosen: list[str] = []
+    cells = None
+    for name, column in fit.frame.inputs.items():
+        if column.is_factor or (np.ndim(column.values) == 1 and len(column.groups.levels) == 2):
+            wider = column.groups if cells is None else nest(cells, column.groups, ":")
+            if cells is None or len(wider.levels) <= MOST_CELLS:
+                cells, chosen = wider, [*chosen, name]
+    if cells is None:
+        return None
+    return Covariate(":".join(chosen), cells, fit.rows, fit.frame.row_labels)
+
+
+def draw_cook_contours(panel: Panel, rank: int) -> None:
+    """The contours for every leverage, so that they serve any view, and a name on each."""
+    (low, high), right = panel.ax.get_ylim(), min(panel.ax.get_xlim()[1], 1)
+    h = np.union1d(np.linspace(0, right, 201)[1:], np.linspace(right, 1, 200))
     for distance, dashes in ((0.5, "--"), (1, "-")):
-        r = cook_contour(distance, h, rank=rows.fit.rank)
+        r = cook_contour(distance, h, rank=rank)
         for sign in (1, -1):
-            panel.line(h, sign * r, f"cook {distance}", lw=0.9, ls=dashes)
+            panel.guide(h, sign * r, f"cook {distance}", lw=0.9, ls=dashes)
         sign, edge = (1, high) if high >= -low else (-1, -low)
-        if (seen := np.flatnonzero(r < edge)).size:
+        if (seen := np.flatnonzero((r < edge) & (h < right))).size:
             i = seen[len(seen) * (3 if distance < 1 else 2) // 5]
             panel.label(h[i], sign * r[i], f"D = {distance}", colour=RED)
-    panel.note(f"The largest Cook's distance D is {np.nanmax(rows.concern):.3g}")
-
-
-def adjective(rows: RowMeasures) -> str:
-    if isinstance(rows.fit, GlsFit) and rows.fit.correlation is not None:
-        return "normalized"
-    return "scaled" if rows.deletion is None else "standardized"
 
 
 def can_show(panel: Panel, rows: RowMeasures, r: Floats, names: Names) -> bool:

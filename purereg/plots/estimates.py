@@ -1,26 +1,32 @@
 """How well is an estimate pinned down, and how did the fitter get to it?
 
+A histogram's bins are 2 IQR / ∛n wide: Freedman and Diaconis (1981), Z. Wahrscheinlichkeitstheorie
+57, 453.
+
 >>> import purereg as pr
 >>> ax = convergence(pr.rlm("Species ~ Area", pr.load("gala")))
 >>> ax.lines[0].get_ydata()[[0, -1]].round(1)
 array([65.8, 48.7])
 """
 
+import math
 from typing import Any
 
 import numpy as np
 
+from purereg.arrays import Floats
+from purereg.distributions import qchisq
 from purereg.errors import PureregError, check_choice, quiet
 from purereg.fits.fit import Fit
 from purereg.inference.bootstrap import Bootstrap
 from purereg.inference.boxcox import BoxCox
 from purereg.inference.boxcox import boxcox as box_cox
 from purereg.models.gls_fit import GlsFit
-from purereg.models.lts import TrimmedFit
-from purereg.models.rlm import RobustFit
-from purereg.plots.curves_spread import boxcox_curve, histogram, phi_grid
+from purereg.plots import axis
 from purereg.plots.naming import chosen_names
-from purereg.plots.panel import BLUE, GREY, RED, Axes, Figure, Panel, grid_of
+from purereg.plots.panel import BLUE, RED, SHADE, Axes, Figure, Panel, grid_of
+
+MOST_BINS = 120
 
 
 @quiet
@@ -37,7 +43,9 @@ def phi_profile(fit: Fit, *, phi_step: Any = None, level: float = 0.95, ax: Any 
     y_name = "Restricted log-likelihood" if fit.method == "REML" else "Log-likelihood"
     panel = Panel(ax, "Profile of the AR(1) correlation", x_name, y_name)
     panel.line(profile["phi_step"], profile["log_lik"], "profile", color=BLUE)
-    mark_estimate(panel, fit.phi_step, interval, level, "Fixed at" if fit.peak is None else None)
+    mark_estimate(
+        panel, fit.phi_step, interval, level, "Fixed at" if not fit.correlation_parameters else None
+    )
     return panel.ax
 
 
@@ -76,7 +84,7 @@ def bootstrap(
     for one, column in zip(axes, wanted, strict=True):
         j = result.names.index(column)
         panel = Panel(one, "", column, "Draws")
-        unit = panel.unit("x", draws[:, j])
+        unit = axis.unit(panel, "x", draws[:, j])
         counts, edges = histogram(draws[:, j] / unit)
 
         bars = {"fill": True, "fc": BLUE, "lw": 0, "alpha": 0.8, "zorder": 2, "gid": "histogram"}
@@ -99,19 +107,22 @@ def convergence(fit: Fit, name: str | None = None, *, ax: Any = None) -> Axes:
 
     name   a coefficient's name, to follow that instead
     """
-    if not isinstance(fit, RobustFit | TrimmedFit):
-        raise PureregError("convergence needs a fit from rlm or lts")
-    history = fit.history
+    if (history := getattr(fit, "history", None)) is None:
+        raise PureregError("convergence needs a fit that keeps its history, as from rlm or lts")
     y_name, y = history.criterion_name.capitalize(), history.criterion
     if name is not None:
         check_choice("name", name, [name for name in fit.names if name not in fit.aliased])
         y_name, y = name, history.coef[:, fit.names.index(name)]
-    x_name = "Reweighting pass" if isinstance(fit, RobustFit) else "Concentration step"
+    x_name = history.step_name[0].upper() + history.step_name[1:]
     panel = Panel(ax, f"Convergence of {fit.fitter}", x_name, y_name)
-    panel.line(np.arange(len(y)), y / panel.unit("y", y), "history", color=BLUE, marker="o", ms=4)
-    if name is None and 0 < 20 * y.min() < y.max():  # a poor start would hide the later steps
+    panel.line(
+        np.arange(len(y)), y / axis.unit(panel, "y", y), "history", color=BLUE, marker="o", ms=4
+    )
+    if (
+        name is None and ax is None and 0 < 20 * y.min() < y.max()
+    ):  # a poor start would hide the later steps
         panel.ax.set_yscale("log")
-    panel.whole_numbers()
+    axis.whole_numbers(panel)
     panel.note(f"Final value: {y[-1]:.7g}")
     return panel.ax
 
@@ -124,9 +135,36 @@ def mark_estimate(
     if np.isnan(interval).any():
         panel.note(f"{called or 'Estimate'} {estimate:.4g}, with no interval")
         return
-    view = panel.ax.set_xlim(panel.ax.get_xlim())
-    panel.ax.axvspan(*np.clip(interval, *view), color=GREY, alpha=0.18, lw=0, gid="interval")
+    drawn = panel.ax.dataLim.intervalx  # an interval without an end stops where the curve does
+    panel.ax.axvspan(*np.clip(interval, *drawn), gid="interval", **SHADE)
     # Enough digits to tell the ends apart, however narrow the interval is.
     digits = int(np.clip(3 + np.log10(abs(estimate) / np.ptp(interval) + 1), 3, 12))
     middle, low, high = (f"{value:#.{digits}g}".rstrip(".") for value in (estimate, *interval))
     panel.note(f"Estimate {middle}; {100 * level:g}% interval {low} to {high}")
+
+
+def histogram(values: Floats) -> tuple[Any, Floats]:
+    """The counts, and the edges of bins that cover every value."""
+    low, first, third, high = np.quantile(values, [0, 0.25, 0.75, 1])
+    if high - low <= 1e-12 * abs(high):  # the draws agree, and one narrow bar says so
+        return np.array([len(values)]), low + np.array([-1, 1]) * (abs(low) or 1) / 1000
+    wanted = (high - low) / (2 * (third - first)) * len(values) ** (1 / 3)
+    return np.histogram(values, math.ceil(np.clip(wanted, 5, MOST_BINS)))
+
+
+def phi_grid(fit: GlsFit) -> Floats | None:
+    """Correlations around the estimate, out to 5 standard errors; None if it has no interval."""
+    low, high = fit.intervals(1 - 1e-6).phi_step
+    if not -1 < low < high < 1:
+        return None
+    return np.union1d(np.linspace(low, high, 60), fit.phi_step)
+
+
+def boxcox_curve(result: BoxCox) -> tuple[Floats, Floats]:
+    """The profile with its peak and its crossings put in, which the grid alone may step over."""
+    peak = result.cutoff + float(qchisq(result.level, 1)) / 2
+    powers = np.append(result.lambdas, [result.best, *result.interval])
+    heights = np.append(result.log_lik, [peak, result.cutoff, result.cutoff])
+    order = np.argsort(powers)
+    order = order[np.isfinite(powers + heights)[order]]
+    return powers[order], heights[order]

@@ -1,28 +1,31 @@
-"""How does every plot get the same look, and stay quick at a million rows?
+"""How does every plot get the same look?
 
 A Panel is one pair of axes with the few marks that our plots are made of. All text goes through
-it, and is drawn as it is spelled. A large cloud is thinned on a grid of cells smaller than a dot:
-one point stands for each occupied cell, and is darker the more it holds. So no point is ever
-further than a dot's width from one that is drawn, and a lone point is always drawn itself.
+it, and is drawn as it is spelled. Groups differ in their markers and dashes as well as in their
+colours, so that a figure survives printing in grey.
 
 The colours are those of Okabe and Ito (2008), Color Universal Design.
 
->>> x = np.array([0.0, 0.0001, 0.0002, 0.5, 1.0])
->>> kept, counts = thin(x, x)
->>> x[kept], counts
-(array([0.5, 1. , 0. ]), array([1, 1, 3]))
+>>> panel = Panel(None, "Cost in $", "x", "y")
+>>> panel.points(np.array([1.0, 2.0, np.nan]), np.array([3.0, 4.0, 5.0]))
+>>> panel.ax.collections[0].get_offsets().tolist()
+[[1.0, 3.0], [2.0, 4.0]]
 """
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import cycle
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from purereg.arrays import Floats, Ints
+from purereg.arrays import Floats
+from purereg.data import Factor
 from purereg.errors import PureregError
 from purereg.numerics.lowess import lowess
+from purereg.plots import clouds
 from purereg.plots.naming import LITERAL, Names, fold, shorten
 
 if TYPE_CHECKING:
@@ -36,23 +39,48 @@ BLUE, RED, GREEN, PURPLE, ORANGE, SKY = (
 )  # fmt: skip
 GREY, INK = "#767676", "#222222"
 COLOURS, DASHES = (RED, GREEN, INK, PURPLE, ORANGE, SKY), ("-", "--", "-.", ":", (0, (8, 2)))
+MARKERS = "os^DvPX"
 SHADE: dict[str, Any] = {"color": GREY, "alpha": 0.18, "lw": 0}
 
 MOST_VECTORS = 1000  # more dots than this become one image inside a PDF or an SVG
-MOST_DOTS, CELLS = 10_000, 180  # more dots than this are thinned, on a grid of CELLS × CELLS
+MOST_DOTS = 10_000  # more dots than this are thinned
 NARROW, NARROW_CELLS = 30, 100  # a panel of fewer characters across has room for fewer cells
 MOST_PANELS = 36
 
 
-class Panel:
-    """Axes, the user's or new ones, with a title and the names of x and y."""
+@dataclass(frozen=True)
+class Style:
+    """The look of one group."""
 
-    def __init__(self, ax: Any, title: str, x_name: str, y_name: str) -> None:
-        self.ax = ax = artists().new_figure(1, 1, (5.2, 4))[0] if ax is None else ax
+    colour: Any = BLUE
+    marker: str = "o"
+    dashes: Any = "-"
+
+
+class Panel:
+    """Axes, the user's or new ones, with a title and the names of x and y.
+
+    A new figure is wider if x is a factor with many `levels`, or if a `legend` goes beside it.
+    """
+
+    def __init__(
+        self,
+        ax: Any,
+        title: str,
+        x_name: str,
+        y_name: str,
+        *,
+        levels: Any = None,
+        legend: bool = False,
+    ) -> None:
+        if ax is None:
+            count = len(levels.levels) if isinstance(levels, Factor) else 0
+            width = min(max(5.2, 0.2 * count), 10.5) + 1.2 * legend
+            ax = artists().new_figure(1, 1, (width, 4 + (count > 12) * 0.6))[0]
         if not isinstance(ax, artists().plt.Axes):
             raise PureregError(f"ax must be matplotlib axes, not {type(ax).__name__}")
-        figure_width = ax.figure.bbox.width / ax.figure.dpi
-        self.width = max(20, round(11 * ax.get_position().width * figure_width))  # in characters
+        self.ax, inches = ax, ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi
+        self.width = max(20, round(11 * (inches - legend)))  # in characters
         ax.set_title(
             fold(title, self.width), loc="left", fontsize="medium", weight="bold", **LITERAL
         )
@@ -60,50 +88,63 @@ class Panel:
         ax.set_ylabel(fold(y_name, self.width * 4 // 5), **LITERAL)
         ax.spines[["top", "right"]].set_visible(False)
         ax.tick_params(labelsize="small")
-        ax.locator_params(axis="x", nbins=6)
-        ax.locator_params(axis="y", nbins=8)
-        for axis in (ax.xaxis, ax.yaxis):
+        for axis, most_ticks in ((ax.xaxis, 6), (ax.yaxis, 8)):
             axis.get_offset_text().set_fontsize("small")
+            if artists().has_default_ticks(axis):
+                axis.get_major_locator().set_params(nbins=most_ticks)
             # Long runs of zeros would make the ticks collide.
             if isinstance(formatter := axis.get_major_formatter(), artists().plt.ScalarFormatter):
                 formatter.set_powerlimits((-4, 6))
         self.placer = ax.add_artist(artists().LabelPlacer())
         self.notes: list[str] = []
         self.halo: list[Any] = []  # sets lines off from a dark cloud
-        self.caption = ax.annotate(
-            "", (0.5, 0), (0, -4), xycoords=ax.xaxis.label, textcoords="offset points",
-            ha="center", va="top", fontsize="small", color=GREY, **LITERAL,
-        )  # fmt: skip
+        self.caption = artists().caption(ax, color=GREY, **LITERAL)
 
-    def points(self, x: Floats, y: Floats) -> None:
-        """A cloud of dots, less any that are not finite."""
+    def points(self, x: Floats, y: Floats, *, style: Style | None = None, of: int = 0) -> None:
+        """A cloud of dots, less any that are not finite. A group's is one part `of` more rows."""
         shown = np.isfinite(x) & np.isfinite(y)
+        for name, values in (("x", x), ("y", y)):
+            if getattr(self.ax, f"get_{name}scale")() == "log" and (values <= 0).any():
+                self.note(f"Not shown: values of 0 or less, on the logarithmic {name} axis")
+                shown &= values > 0
         x, y = (x, y) if shown.all() else (x[shown], y[shown])
-        style: dict[str, Any] = {"color": BLUE, "s": 20, "alpha": 0.75}
-        if len(x) > 300:
-            style.update(s=9, alpha=0.5, rasterized=len(x) > MOST_VECTORS)
-        if len(x) > MOST_DOTS:
-            cells = NARROW_CELLS if self.width < NARROW else CELLS
-            kept, counts = thin(x, self.ax.yaxis.get_transform().transform(y), cells)
-            depth = np.log(counts) / math.log(max(counts.max(), 20))
-            x, y = x[kept], y[kept]
-            shades = (1 - depth[:, None]) * [0.34, 0.65, 0.86] + depth[:, None] * [0, 0.13, 0.3]
-            style.update(color=shades, alpha=1, s=9 if cells == CELLS else 18)
-            self.halo = [
-                artists().patheffects.withStroke(linewidth=3, foreground="white", alpha=0.8)
-            ]
+        n, look = max(len(x), of), style or Style()
+        dots: dict[str, Any] = {"color": look.colour, "marker": look.marker, "s": 20}
+        dots["alpha"] = 0.75 if style is None else 0.45  # a group's fit must stand out from it
+        if n > 300:
+            dots.update(s=9, alpha=dots["alpha"] / 1.5, rasterized=n > MOST_VECTORS)
+        if n > MOST_DOTS and len(x):
+            cells = NARROW_CELLS if self.width < NARROW else clouds.CELLS
+            along = self.ax.xaxis.get_transform(), self.ax.yaxis.get_transform()
+            kept, counts = clouds.thin(along[0].transform(x), along[1].transform(y), cells)
+            x, y, colour = x[kept], y[kept], np.array(artists().to_rgb(look.colour))
+            dots.update(color=clouds.shades(colour, counts), s=9 if cells == clouds.CELLS else 18)
+            dots["alpha"] = 1 if style is None else 0.25
+            self.halo = [artists().withStroke(linewidth=3, foreground="white", alpha=0.8)]
             self.note("Darker dots stand for more rows")
-        self.ax.scatter(x, y, linewidths=0, zorder=2, gid="points", **style)
+        self.ax.scatter(x, y, linewidths=0, zorder=2, gid="points", **dots)
+
+    def marker(self, style: Style) -> Any:
+        """One of a group's dots, for a legend."""
+        return artists().plt.Line2D([], [], color=style.colour, marker=style.marker, ms=5, lw=0)
 
     def line(self, x: Any, y: Any, role: str, **style: Any) -> Any:
         """A curve. Its `role` is its gid, by which it can be found and restyled."""
         style = {"color": RED, "lw": 1.6, "zorder": 3, "path_effects": self.halo, **style}
         return self.ax.plot(x, y, gid=role, **style)[0]
 
+    def guide(self, x: Any, y: Any, role: str, **style: Any) -> Any:
+        """A curve that may run out of the panel, since the view does not grow to hold it."""
+        style = {"color": RED, "lw": 1.6, "zorder": 3, "path_effects": self.halo, **style}
+        return self.ax.add_artist(artists().plt.Line2D(x, y, gid=role, **style))
+
     def smooth(self, x: Floats, y: Floats) -> None:
-        shown = np.isfinite(y)
-        if shown.any():
-            self.line(*lowess(x[shown], y[shown]), "lowess")
+        """Lowess, along x as it is seen: on a logarithmic axis, along log x."""
+        logarithmic = self.ax.get_xscale() == "log"
+        x = np.log(x) if logarithmic else x
+        if (shown := np.isfinite(x) & np.isfinite(y)).any():
+            at, heights = lowess(x[shown], y[shown])
+            self.line(np.exp(at) if logarithmic else at, heights, "lowess")
 
     def rule(self, role: str, *, x: float | None = None, y: float = 0, **style: Any) -> Any:
         """A reference line right across the panel: upright at x, or else level at y."""
@@ -132,7 +173,8 @@ class Panel:
 
     def note(self, *texts: str) -> None:
         """Lines of small print under the panel, where they can hide nothing."""
-        self.notes += [fold(text[0].upper() + text[1:], self.width * 3 // 2) for text in texts]
+        lines = [fold(text[0].upper() + text[1:], self.width * 3 // 2) for text in texts]
+        self.notes += [line for line in lines if line not in self.notes]
         self.caption.set_text("\n".join(self.notes))
 
     def note_missing(self, values: Floats, names: Names, reason: str) -> None:
@@ -143,50 +185,35 @@ class Panel:
     def blank(self, reason: str) -> None:
         """Say why the panel is empty."""
         self.ax.annotate(reason, (0.5, 0.5), xycoords="axes fraction", ha="center", color=GREY)
-        self.ax.set(xticks=[], yticks=[])
+        self.ax.tick_params(left=False, bottom=False, labelleft=False, labelbottom=False)
 
-    def legend(self, handles: Sequence[Any], names: Sequence[str], **place: Any) -> None:
+    def legend(
+        self,
+        handles: Sequence[Any],
+        names: Sequence[str],
+        *,
+        title: str = "",
+        outside: bool = False,
+    ) -> None:
+        """The names of some lines: beside the panel, or where they hide least."""
+        place = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if outside else {"loc": "best"}
         # Matplotlib drops an entry that starts with "_", so the names go in afterwards.
         legend = self.ax.legend(
-            handles, ["-"] * len(names), fontsize="small", edgecolor="none", **place
-        )
+            handles, ["-"] * len(names), fontsize="small", edgecolor="none", alignment="left",
+            title=title and fold(title, 18), ncols=math.ceil(len(names) / 15), handlelength=2.6,
+            **place,
+        )  # fmt: skip
+        legend.get_title().set(fontsize="small", weight="bold", **LITERAL)
         for text, name in zip(legend.get_texts(), names, strict=True):
-            text.set(text=fold(name, self.width), **LITERAL)
+            text.set(text=fold(name, 18 if outside else self.width), **LITERAL)
 
-    def tame(self, y: Floats, usual: float) -> float:
-        """Make the ends of y logarithmic if outliers would squash the rest. Gives y's `unit`."""
-        linear = 10.0 ** math.ceil(math.log10(2.5 * usual)) if usual > 0 else math.inf
-        if (largest := magnitude(y)) <= 10 * linear:
-            return self.unit("y", y)
-        decades = math.ceil(math.log10(largest) - math.log10(linear))
-        unit = self.unit("y", np.array([linear]))
-        linear /= unit
-        self.ax.set_yscale("symlog", linthresh=linear, linscale=decades / 1.5)
-        self.ax.set_ymargin(min(0.05, 2 / decades))  # a wider margin could overflow
-        ticks = linear * np.append(0.5, 10.0 ** np.arange(0, decades + 1, math.ceil(decades / 3)))
-        self.ax.yaxis.set_major_locator(artists().plt.FixedLocator([*-ticks, 0, *ticks]))
-        self.ax.yaxis.set_major_formatter("{x:g}")
-        self.ax.minorticks_off()
-        self.note(f"The vertical axis is logarithmic beyond ±{linear:g}")
-        return unit
 
-    def unit(self, axis: str, values: Floats) -> float:
-        """What to divide by: 1, or a stated power of ten for sizes that break matplotlib."""
-        largest = magnitude(values)
-        if largest == 0 or 1e-100 < largest < 1e100:
-            return 1.0
-        unit, name = 10.0 ** math.floor(math.log10(largest)), getattr(self.ax, f"{axis}axis").label
-        name.set_text(f"{name.get_text()} / {unit:.0e}")
-        return unit
-
-    def from_zero(self, axis: str) -> None:
-        """Start an axis at zero, or just before, so that a dot at zero is whole."""
-        self.ax.update_datalim([(0, 0)], updatex=axis == "x", updatey=axis == "y")
-        self.ax.autoscale_view()
-
-    def whole_numbers(self) -> None:
-        """Put the ticks of x on integers only."""
-        self.ax.locator_params(axis="x", integer=True, min_n_ticks=1)
+def group_styles(count: int) -> list[Style]:
+    """A look for each group. Past seven, the colours run from dark to light."""
+    colours: Any = (BLUE, RED, GREEN, PURPLE, ORANGE, INK, SKY)[:count]
+    if count > len(colours):
+        colours = artists().plt.get_cmap("viridis")(np.linspace(0, 0.9, count)).tolist()
+    return list(map(Style, colours, cycle(MARKERS), cycle(DASHES)))
 
 
 def artists() -> ModuleType:
@@ -216,25 +243,3 @@ def grid_of(ax: Any, count: int) -> list[Any]:
     for spare in axes[count:]:
         spare.remove()
     return axes[:count]
-
-
-def thin(x: Floats, y: Floats, cells: int = CELLS) -> tuple[Ints, Ints]:
-    """One point from each occupied cell, and how many it stands for; the fullest come last."""
-    cell = cell_of(x, cells) * (cells + 1) + cell_of(y, cells)
-    counts = np.bincount(cell)
-    chosen = np.empty(len(counts), dtype=np.intp)
-    chosen[cell] = np.arange(len(cell))
-    extremes = np.array([x.argmin(), x.argmax(), y.argmin(), y.argmax()])
-    occupied = np.flatnonzero(counts)
-    kept = np.union1d(chosen[np.setdiff1d(occupied, cell[extremes])], extremes)
-    kept = kept[np.argsort(counts[cell[kept]], kind="stable")]
-    return kept, counts[cell[kept]]
-
-
-def magnitude(values: Floats) -> float:
-    return float(np.max(np.abs(values), initial=0, where=np.isfinite(values)))
-
-
-def cell_of(x: Floats, cells: int) -> Ints:
-    low, high = x.min(), x.max()
-    return ((x - low) / (high - low or 1) * cells).astype(np.intp)

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 
 from purereg.diagnostics import normality
+from purereg.diagnostics.covariates import Covariate
 from purereg.diagnostics.influence import influence
 from purereg.errors import PureregError, check_choice, quiet
 from purereg.fits.fit import Fit
-from purereg.models.lts import TrimmedFit
-from purereg.models.rlm import RobustFit
-from purereg.plots.curves import RowMeasures
-from purereg.plots.curves_terms import column_of
+from purereg.plots import axis
+from purereg.plots.boxes import along_axis, place
+from purereg.plots.measures import RowMeasures
 from purereg.plots.naming import Names
 from purereg.plots.panel import RED, Axes, Panel
 
@@ -48,49 +48,57 @@ def half_normal(
     points, names = normality.half_normal(values), Names.of(x, label, labels)
     y_name, reason = (MEASURES[of], "leverage 1") if isinstance(x, Fit) else ("|Value|", "missing")
     panel = Panel(ax, "Half-normal plot", "Half-normal quantile", y_name)
-    y = points.sample / panel.unit("y", points.sample)
+    y = points.sample / axis.unit(panel, "y", points.sample)
     panel.points(points.theoretical, y)
     panel.label_largest(points.theoretical, y, y, names)
     panel.note_missing(y, names, reason)
-    panel.from_zero("y")
+    axis.from_zero(panel, "y")
     return panel.ax
 
 
 @quiet
-def leverage(fit: Fit, *, against: str | None = None, label: int = 5, ax: Any = None) -> Axes:
+def leverage(fit: Fit, *, against: Any = None, label: int = 5, ax: Any = None) -> Axes:
     """Each row's leverage, with the threshold 2p/n.
 
-    against   a coefficient's name, to put its column on the x axis in place of the row number
+    against   what to put along the x axis in place of the row number, as for `residuals`
     label     how many of the highest rows to name, of those above the threshold
     """
     rows, names = RowMeasures.of(fit, "leverage"), Names.of(fit, label)
-    x = (fit.rows + 1).astype(np.float64) if against is None else column_of(fit, against, "against")
-    panel = Panel(ax, "Leverage", against or "Row", "Leverage")
-    x, h, threshold = x / panel.unit("x", x), rows.leverage, rows.leverage_threshold
+    along = row_numbers(fit) if against is None else along_axis(fit, against)
+    panel = Panel(ax, "Leverage", along.name, "Leverage", levels=along.values)
+    x, h, threshold = place(panel, along), rows.leverage, rows.leverage_threshold
+    panel.note_missing(x, names, f"no {along.name}")
     panel.points(x, h)
     panel.rule("threshold", y=threshold, color=RED)
     panel.label_largest(x, h, h - threshold * (1 + 1e-12), names)
     panel.note(f"Dashed: the threshold 2p/n = {threshold:.3g}")
-    panel.from_zero("y")
+    axis.from_zero(panel, "y")
     if against is None:
-        panel.whole_numbers()
+        axis.whole_numbers(panel)
     return panel.ax
 
 
 @quiet
-def robust_weights(fit: Fit, *, label: int = 5, ax: Any = None) -> Axes:
+def robust_weights(fit: Any, *, label: int = 5, ax: Any = None) -> Axes:
     """The weight that rlm gave each row; for lts, 1 if the row was fitted and 0 if trimmed.
 
     label   how many of the most distant rows to name, of those that rlm weights down or lts flags
     """
-    if not isinstance(fit, RobustFit | TrimmedFit):
-        raise PureregError("robust_weights needs a fit from rlm or lts")
-    weights = fit.robust_weights if isinstance(fit, RobustFit) else fit.subset.astype(float)
-    doubted = weights < 1 if isinstance(fit, RobustFit) else fit.is_outlier
-    names, x = Names.of(fit, label), (fit.rows + 1).astype(np.float64)
+    if (weights := getattr(fit, "robust_weights", None)) is None:
+        raise PureregError(
+            "robust_weights needs a fit that weights its rows down, as rlm or lts do"
+        )
+    # Trimming gives nearly half of the rows no weight, whether they are far off or not.
+    suspect = fit.is_outlier if np.isin(weights, (0, 1)).all() else weights < 1
+    names, x = Names.of(fit, label), row_numbers(fit).numbers()
     panel = Panel(ax, f"Robustness weights of {fit.fitter}", "Row", "Weight")
-    panel.ax.set_ylim(-0.06, 1.06)
+    panel.ax.update_datalim([(0, 1)], updatex=False)
     panel.points(x, weights)
-    panel.label_largest(x, weights, np.abs(RowMeasures(fit).residuals) * doubted, names)
-    panel.whole_numbers()
+    panel.label_largest(x, weights, np.abs(RowMeasures(fit).residuals) * suspect, names)
+    axis.from_zero(panel, "y")
+    axis.whole_numbers(panel)
     return panel.ax
+
+
+def row_numbers(fit: Fit) -> Covariate:
+    return Covariate("Row", fit.rows + 1.0, fit.rows, fit.frame.row_labels)

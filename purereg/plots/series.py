@@ -15,6 +15,7 @@ from purereg.diagnostics import correlation
 from purereg.diagnostics.series import series_of
 from purereg.errors import check_count, quiet
 from purereg.fits.fit import Fit
+from purereg.plots import axis
 from purereg.plots.panel import BLUE, INK, SHADE, Axes, Panel
 
 MOST_STEMS = 200  # more than this would merge into a solid block
@@ -55,7 +56,7 @@ def lag(x: Any, *, lag: int = 1, time: Any = None, group: Any = None, ax: Any = 
     if isinstance(x, Fit):
         panel.rule("zero")
         panel.rule("zero", x=0)
-    panel.points(before / panel.unit("x", before), after / panel.unit("y", after))
+    panel.points(before / axis.unit(panel, "x", before), after / axis.unit(panel, "y", after))
     panel.note(*series.notes)
     return panel.ax
 
@@ -74,6 +75,6 @@ def draw_correlogram(ax: Any, found: correlation.Correlogram, name: str) -> Axes
     if len(found.lags) <= MOST_STEMS:
         panel.ax.vlines(found.lags, 0, found.values, color=BLUE, lw=1.2, gid="stems")
     panel.points(found.lags.astype(np.float64), found.values)
-    panel.whole_numbers()
+    axis.whole_numbers(panel)
     panel.note(*found.notes)
     return panel.ax

@@ -183,7 +183,7 @@ def test_without_matplotlib_only_drawing_fails():
         (lambda fit: plots.diagnostics(fit, label=51), "at most 50"),
         (lambda fit: plots.diagnostics(fit, ax=[None]), "must hold 4 axes"),
         (lambda fit: plots.residuals(fit, ax="left"), "matplotlib axes"),
-        (lambda fit: plots.residuals(fit, against="w"), "against must be one of"),
+        (lambda fit: plots.residuals(fit, against="w"), "no column `w`"),
         (lambda fit: plots.qq([1, 2], labels=["a"]), "each of the 2 values"),
         (lambda fit: plots.qq(fit, level=95), "level must be"),
         (lambda fit: plots.half_normal([1, 2], of="leverage"), "needs a fit"),

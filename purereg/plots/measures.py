@@ -1,18 +1,12 @@
-"""Which residuals should a plot show, and what should it hold them against?
+"""Which residuals should a plot show?
 
-Each kind of fit has residuals that look like N(0, 1) if its model is right, and we show those.
+Each kind of fit has residuals that look like N(0, 1) if its model is right, and we show those. For
+least squares they are standardized by their own standard errors, under correlated errors they are
+whitened, and a robust fit's are divided by its scale.
 
-The i-th smallest of n uniform values follows Beta(i, n + 1 - i). Φ⁻¹ of that law's quantiles
-says how far the i-th point of a Q-Q plot may stray: the envelope.
-
-Cook's distance is D = r² h / (p (1 - h)), so among residuals r and leverages h, the rows of one
-distance lie on the contour r = ±√(D p (1 - h) / h).
-
-Atkinson (1985), Plots, Transformations and Regression. David and Nagaraja (2003), Order
-Statistics, chapter 2.
-
->>> cook_contour(0.5, np.array([0.2, 0.5]), rank=2)
-array([2., 1.])
+>>> import purereg as pr
+>>> RowMeasures(pr.lm("y ~ 1", {"y": [1.0, 1.0, 4.0]})).standardized.round(3)
+array([-0.707, -0.707,  1.414])
 """
 
 from dataclasses import dataclass
@@ -21,13 +15,9 @@ from functools import cached_property
 import numpy as np
 
 from purereg.arrays import Floats
-from purereg.diagnostics.influence import Influence, influence
-from purereg.diagnostics.normality import NormalQuantiles
-from purereg.distributions import pnorm, qbeta, qnorm
-from purereg.errors import quiet
+from purereg.diagnostics.influence import influence
 from purereg.fits.fit import Fit, check_fit
-from purereg.models.gls_fit import GlsFit
-from purereg.models.lm import LinearFit
+from purereg.fits.influence import Influence
 from purereg.numerics.scaling import norm, scale_rows
 from purereg.solvers.least_squares import least_squares
 
@@ -46,12 +36,12 @@ class RowMeasures:
     @cached_property
     def deletion(self) -> Influence | None:
         """The deletion diagnostics, which a robust fit does not have."""
-        return influence(self.fit) if isinstance(self.fit, LinearFit | GlsFit) else None
+        return influence(self.fit) if self.fit.is_least_squares else None
 
     @property
     def residuals(self) -> Floats:
         """√w e. R's first panel leaves the weights out, and so cannot show whether they work."""
-        return scale_rows(self.fit.residuals, self.fit.frame.weights)
+        return scale_rows(self.fit.residuals, self.fit.whitener.weights)
 
     @cached_property
     def standardized(self) -> Floats:
@@ -62,10 +52,15 @@ class RowMeasures:
 
     @property
     def independent(self) -> Floats:
-        """The same, except that gls gives its normalized residuals, which are uncorrelated."""
-        if not isinstance(self.fit, GlsFit) or self.fit.correlation is None:
-            return self.standardized
-        return self.fit.normalized_residuals
+        """The same, except that correlated errors give their normalized residuals."""
+        return self.fit.normalized_residuals if self.fit.whitener.correlated else self.standardized
+
+    @property
+    def adjective(self) -> str:
+        """What the `independent` residuals are called."""
+        if self.fit.whitener.correlated:
+            return "normalized"
+        return "standardized" if self.fit.is_least_squares else "scaled"
 
     @cached_property
     def leverage(self) -> Floats:
@@ -93,30 +88,8 @@ class RowMeasures:
         return np.where(decisive, np.inf, share * np.abs(self.deletion.deletions.prediction_error))
 
     @property
-    def concern(self) -> Floats:
+    def importance(self) -> Floats:
         """Cook's distance; for a robust fit, |r| √h, which ranks the rows much as it would."""
         if self.deletion is not None:
             return self.deletion.cooks_distance
         return np.abs(self.standardized) * np.sqrt(self.leverage)
-
-
-@quiet
-def qq_envelope(points: NormalQuantiles, level: float) -> tuple[Floats, Floats, Floats]:
-    """Positions along the quartile line, and the pointwise limits below and above it.
-
-    They are exact if that line is the true one. `car::qqPlot` approximates the same limits.
-    """
-    z = np.sort(points.theoretical[~np.isnan(points.theoretical)])
-    n = len(z)
-    ranks = np.arange(1.0, n + 1)
-    if n > 200:  # evenly along the axis, which in the tails is every rank
-        ranks = np.unique(np.round(n * pnorm(np.linspace(z[0], z[-1], 200)) + 0.5))
-    lower = qnorm(qbeta((1 - level) / 2, ranks, n + 1 - ranks))
-    upper = -qnorm(qbeta((1 - level) / 2, n + 1 - ranks, ranks))
-    centre, slope = points.intercept, points.slope
-    return z[ranks.astype(np.intp) - 1], centre + slope * lower, centre + slope * upper
-
-
-def cook_contour(distance: float, leverage: Floats, *, rank: int) -> Floats:
-    """The standardized residual at which a row of each leverage has this Cook's distance."""
-    return np.sqrt(distance * rank * (1 - leverage) / leverage)
