@@ -49,7 +49,7 @@ def least_squares(
     X holds its own column of ones. `intercept` says whether its first column is that, which
     lets the others be centred; by default we look.
     """
-    X = as_matrix(X)
+    X = np.asfortranarray(as_matrix(X))  # we work down the columns
     n, p = X.shape
     y, weights = as_vector(y, "y", n), as_weights(weights, n)
     data = standardise(X, y, weights, intercept=intercept)
@@ -92,7 +92,7 @@ def in_original_units(data: Standardised, b: Floats, inverse: Floats) -> tuple[C
     return coef, Basis(centre, inverse / (scale[:, None] * data.root_scale))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Solution:
     """What least squares found. Residuals and effects refer to the weighted rows."""
 
@@ -116,6 +116,9 @@ class Solution:
     def rank(self) -> int:
         """The number of columns that are not aliased."""
         return len(self.kept)
+
+    def __repr__(self) -> str:
+        return f"Solution(coef={self.coef!r}, rank={self.rank}, residuals={self.residuals!r})"
 
     @property
     def log_det(self) -> float:

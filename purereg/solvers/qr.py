@@ -80,8 +80,9 @@ def qr(X: ArrayLike) -> "QR":
     """
     X = as_matrix(X)
     check_finite(X=X)
-    scale = binary_scale(X)  # so that no square overflows; a power of two changes no digit
-    columns = np.ascontiguousarray((X / scale).T)
+    columns = X.T.copy()
+    scale = binary_scale(columns.T)  # so that no square overflows; a power of two changes no digit
+    columns /= scale[:, None]
     R = factor(columns)
     return QR(R * scale, columns[: len(R)])
 

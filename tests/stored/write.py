@@ -31,7 +31,8 @@ def table():
     y[11] = np.nan
     columns = {"y": y, "x": x, "twice": 2 * x, "g": np.array(list("abc"))[k % 3], "w": 1 + k % 4}
     columns |= {"t": 2 * (k + k // 20), "clock": k + np.sin(k) / 3, "X": np.c_[x, np.cos(k)]}
-    columns["month"] = np.datetime64("2020-01") + k
+    columns["month"] = (np.datetime64("2020-01") + k).astype("datetime64[D]")
+    columns["visit"] = columns["month"] + k % 4
     columns["wild"] = np.where(k == 7, 1e20, x)
     return pr.Table(columns, labels=[f"r{i}" for i in k])
 
@@ -44,6 +45,7 @@ def fits(data):
     yield "gls_rows", pr.gls("y ~ x", data, correlation=pr.AR1(), method="ML")
     yield "gls_groups", pr.gls("y ~ x", data, correlation=pr.AR1(group="g"))
     yield "gls_dates", pr.gls("y ~ x", data, correlation=pr.AR1("month", phi=-0.3))
+    yield "gls_visits", pr.gls("y ~ x", data, correlation=pr.AR1("visit"))
     yield "gls_continuous", pr.gls("y ~ x + g", data, correlation=pr.AR1("clock", "g"))
     yield "gls_boundary", pr.gls("I(t^2) ~ 1", data, correlation=pr.AR1())
     yield "gls_independent", pr.gls("y ~ x", data)
