@@ -3,6 +3,8 @@
 import warnings
 from contextlib import contextmanager
 from fractions import Fraction
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 from hypothesis import strategies as st
@@ -21,6 +23,15 @@ FITTERS = {
     "lts": pr.lts,
     "ltsreg": lambda formula, data: pr.lts(formula, data, method="mass"),
 }
+
+
+@cache
+def example_estimator():
+    """The function `relative`, just as the reading guide defines it."""
+    guide = (Path(__file__).parent.parent / "docs/reading-guide.md").read_text(encoding="utf-8")
+    namespace = {}
+    exec(guide.split("```python\n")[1].split("```")[0], namespace)
+    return namespace["relative"]
 
 
 def random_data(seed, n=24, p=2):

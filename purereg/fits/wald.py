@@ -44,6 +44,10 @@ class WaldFit(Fit):
         return self.solution.residual_norm / df**0.5 if df else np.nan
 
     @property
+    def error_scale(self) -> float:
+        return self.covariance_scale
+
+    @property
     def covariance_basis(self) -> Basis:
         """The basis whose `to_coef` is F."""
         return self.solution.basis

@@ -29,12 +29,12 @@ from purereg.errors import quiet
 from purereg.fits import summary
 from purereg.fits.deletion import delete_each_row
 from purereg.fits.fit import issue_warnings
-from purereg.fits.solving import solve_frame
+from purereg.fits.solve_frame import solve_frame
 from purereg.fits.wald import WaldFit
 from purereg.formula import Frame, model_frame
 from purereg.numerics.scaling import norm, unscale_rows
 from purereg.printing import Text, number, p_value
-from purereg.solvers.robust.reweighting import Problem
+from purereg.solvers.robust.batch import Batch
 
 
 @quiet
@@ -76,10 +76,6 @@ class LinearFit(WaldFit):
     def sigma(self) -> float:
         """The residual standard error. With weights, it is that of a row of weight 1."""
         return self.covariance_scale
-
-    @property
-    def error_scale(self) -> float:
-        return self.sigma
 
     @property
     def df_model(self) -> int:
@@ -153,10 +149,11 @@ class LinearFit(WaldFit):
     def refit(self, frame: Frame) -> "LinearFit":
         return fit_linear(frame)
 
-    def refit_batch(self, problem: Problem) -> tuple[Floats, Floats]:
-        positions = problem.least_squares()
-        e = problem.residuals(positions[:, None])
-        return positions, np.sqrt(np.vecdot(e, e) / self.df_residual)
+    def refit_batch(self, batch: Batch) -> tuple[Floats, Floats]:
+        """For the bootstrap: each data set's coefficients, and its σ as a multiple of ours."""
+        coef = batch.least_squares()
+        e = batch.residuals(coef[:, None])
+        return coef, np.sqrt(np.vecdot(e, e) / self.df_residual)
 
     def summary(self) -> Text:
         kind = "Multiple" if self.frame.design.intercept else "Uncentred"
