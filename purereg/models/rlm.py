@@ -1,9 +1,9 @@
 """What if the errors have heavy tails, or some rows are simply wrong?
 
-`method="M"` starts from least squares and reweights the rows (irls.py). That tames outliers in
-y, but one remote row in X can still capture the plane: its residual is then small, so it keeps
-its weight. `method="MM"` starts from a fit that half the data cannot break (s_estimate.py),
-keeps that fit's scale, and reweights with the bisquare to win back 95% efficiency.
+`method="M"` starts from least squares and reweights the rows (solvers/irls.py). That tames
+outliers in y, but one remote row in X can still capture the fit: its residual is then small, so
+it keeps its weight. `method="MM"` starts from a fit that such rows cannot break, keeps that fit's
+scale, and reweights with the bisquare to win back 95% efficiency (solvers/robust/s_estimate.py).
 
 Huber (1973), Ann. Statist. 1, 799. Yohai (1987), Ann. Statist. 15, 642.
 
@@ -14,7 +14,6 @@ Huber (1973), Ann. Statist. 1, 799. Yohai (1987), Ann. Statist. 15, 642.
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import astuple, dataclass
 from functools import cached_property
 from typing import Any
@@ -23,36 +22,24 @@ import numpy as np
 
 from purereg.arrays import Bools, Floats, frozen_property
 from purereg.data import Table
-from purereg.errors import PureregError, check_choice, check_probability, quiet
+from purereg.errors import PureregError, check_choice, quiet
 from purereg.fits import summary
 from purereg.fits.fit import issue_warnings
-from purereg.fits.resistant import (
-    History,
-    Posed,
-    bad_leverage,
-    closest,
-    exact_residuals,
-    pose,
-    resistant_basis,
-)
-from purereg.fits.solving import resistant_solution, solve_frame
+from purereg.fits.lts_scale import CUTOFF
+from purereg.fits.robust import ResistantFit
+from purereg.fits.solve_frame import resistant_solution, response, with_row_label
 from purereg.fits.wald import WaldFit
 from purereg.formula import Frame, model_frame
-from purereg.numerics.scaling import scale_rows, unscale_rows
 from purereg.printing import Text, counted
-from purereg.solvers.fast_lts import check_searchable, search_cells
-from purereg.solvers.irls import Pass, covariance_scale, irls
-from purereg.solvers.least_squares import Solution
-from purereg.solvers.linear.centring import Basis, CentredCoef
+from purereg.solvers.irls import TOL, irls
+from purereg.solvers.linear.centring import Basis
+from purereg.solvers.robust.batch import Batch
+from purereg.solvers.robust.draws import iterate_each
 from purereg.solvers.robust.psi import Psi, choose_psi
-from purereg.solvers.robust.reweighting import Problem
-from purereg.solvers.robust.s_estimate import s_estimate
-
-VANISHING = 1e-3  # a scale below this share of y's typical size may be on its way to 0
-NEAR = 1000  # a row within so many such scales of the plane must be part of the exact fit
+from purereg.solvers.robust.s_estimate import mm_estimate, s_estimate
+from purereg.solvers.robust.wild_rows import WildRowError
 
 
-@quiet
 def rlm(
     formula: str,
     data: Any,
@@ -60,7 +47,7 @@ def rlm(
     psi: str | None = None,
     method: str = "M",
     weights: Any = None,
-    tol: float = 1e-4,
+    tol: float = TOL,
     tuning: Any = None,
 ) -> "RobustFit":
     """Fit a linear model by M- or MM-estimation, as `MASS::rlm` does.
@@ -73,139 +60,69 @@ def rlm(
     tuning   the constant of psi in place of 1.345 or 4.685, or Hampel's three for (2, 4, 8)
     """
     check_choice("method", method, ("M", "MM"))
-    check_probability("tol", tol)
     if method == "MM" and psi not in (None, "bisquare"):
         raise PureregError(f"method='MM' uses psi='bisquare', not {psi!r}")
-    default = "bisquare" if method == "MM" else "huber"
-    estimator = Estimator(method, choose_psi(default if psi is None else psi, tuning), tol)
-
-    fit = fit_robust(model_frame(formula, data, weights=weights), estimator)
+    frame = model_frame(formula, data, weights=weights)
+    fit = fit_robust(frame, method=method, psi=psi, tuning=tuning, tol=tol)
     issue_warnings(fit)
     return fit
 
 
-@quiet
-def fit_robust(frame: Frame, estimator: "Estimator") -> "RobustFit":
-    """The estimate for the rows and columns that a formula has made."""
-    if estimator.method == "MM":
-        solution = resistant_solution(frame)
-        check_searchable(len(solution.kept), "method='MM'")
-        basis = resistant_basis(frame, solution)
-    else:
-        solution = solve_frame(frame)
-        basis = solution.basis
-    return reweighted_fit(frame, solution, pose(frame, basis), estimator)
-
-
-def reweighted_fit(
-    frame: Frame, solution: Solution, posed: Posed, estimator: "Estimator"
+def fit_robust(
+    frame: Frame, *, method: str = "M", psi: str | None = None, tuning: Any = None, tol: float = TOL
 ) -> "RobustFit":
-    """Run the iteration to its end, and put its results into the user's units."""
-    start, fixed = estimator.start(posed.problem)
-    problem = Problem(posed.problem.Z, posed.problem.y[0])  # quicker without the batch axis
-    positions, scales = [start[0]], []
-    for last in estimator.passes(problem, start[0], None if fixed is None else fixed[0]):
-        positions.append(last.position)
-        scales.append(float(last.scale) * posed.unit)
-    plane, scale, robust_weights = posed.centred_coef(last.position), scales[-1], last.weights
-    e = problem.residuals(last.position[None])[0] * posed.unit
-    residuals = unscale_rows(e, frame.weights)
-
-    limit = scale if last.settled else 0.0  # it is a scale on its way to 0 that never settles
-    suspect = solution.exact or limit < VANISHING * posed.unit
-    exact = exact_majority(frame, solution, plane, e, limit) if suspect else None
-    if exact is not None:
-        plane, residuals = exact
-        scale, robust_weights = 0.0, (residuals == 0).astype(float)
-
+    """The estimate for the rows and columns that a formula has made."""
+    if psi is None:
+        psi = "bisquare" if method == "MM" else "huber"
+    solver = mm_estimate if method == "MM" else irls
+    try:
+        estimate = solver(
+            frame.X, response(frame), psi, tuning=tuning, tol=tol, prior_weights=frame.weights
+        )
+    except WildRowError as error:
+        raise with_row_label(error, frame) from None
     return RobustFit(
-        frame,
-        solution,
-        plane,
-        residuals,
-        exact_fit=exact is not None,
-        estimator=estimator,
-        basis=posed.basis,
-        scale=scale,
-        robust_weights=robust_weights,
-        converged=exact is not None or bool(last.settled),
-        path=(posed.coef(np.array(positions)), np.array([*scales, scale])),
+        **RobustFit.fields_of(frame, estimate),
+        robust_weights=estimate.weights,
+        scale=estimate.scale,
+        converged=estimate.converged,
+        method=method,
+        psi=choose_psi(psi, tuning),
+        tol=tol,
     )
 
 
-def exact_majority(
-    frame: Frame, solution: Solution, plane: CentredCoef, e: Floats, scale: float
-) -> tuple[CentredCoef, Floats] | None:
-    """The plane and the residuals, if the iteration was heading for an exact fit to most rows.
-
-    Its scale then only creeps towards zero, and R stops on the way with standard errors that
-    mean nothing. We ask least squares whether all the rows anywhere near the plane fit exactly.
-    """
-    if solution.exact:
-        return solution.centred_coef, np.zeros(len(e))
-    majority = closest(e, len(e) // 2 + 1) | (np.abs(e) <= NEAR * scale)
-    part = resistant_solution(frame, majority)
-    if not part.exact:
-        return None
-    plane = part.centred_coef if len(part.kept) == len(solution.kept) else plane
-    return plane, exact_residuals(frame, plane, majority)
-
-
-@dataclass(frozen=True)
-class Estimator:
-    """What the user chose, so that the bootstrap can do the same again."""
-
-    method: str
-    psi: Psi
-    tol: float
-
-    def start(self, problem: Problem) -> tuple[Floats, Floats | None]:
-        """The starting positions, and the scales if they are to stay fixed."""
-        return s_estimate(problem) if self.method == "MM" else (problem.least_squares(), None)
-
-    def passes(self, problem: Problem, start: Floats, scale: Floats | None) -> Iterator[Pass]:
-        """IRLS with this ψ and tolerance."""
-        return irls(problem, self.psi, start=start, tol=self.tol, scale=scale)
-
-
 @dataclass(frozen=True, eq=False, repr=False)
-class RobustFit(WaldFit):
+class RobustFit(ResistantFit, WaldFit):
     """The result of `rlm`. Print it for its summary. Per-row results line up with `rows`.
 
     residuals        response minus fitted value, never weighted
     scale            a robust estimate of the errors' standard deviation
     robust_weights   from 1 for an ordinary row down to 0; prior weights are not part of them
+    history          the coefficients and the scale, from the start through each pass
     converged        whether the iteration settled
-    exact_fit        whether most rows lie on the plane; the scale is then 0, and tests are NaN
+    exact_fit        whether most rows are fitted exactly; the scale is then 0, and tests are NaN
 
     As in R, the scale and the weights are those that went into the last refit.
-    `frame`, `solution`, `centred_coef`, `estimator`, `basis` and `path` are its working parts.
     """
 
     fitter = "rlm"
-    is_least_squares = False
 
-    estimator: Estimator
-    basis: Basis
     scale: float
-    robust_weights: Floats
     converged: bool
-    path: tuple[Floats, Floats]  # the coefficients and the scales of `history`
+    method: str
+    psi: Psi
+    tol: float
 
     @property
     def iterations(self) -> int:
         """The number of reweighting passes."""
-        return len(self.path[0]) - 1
-
-    @property
-    def history(self) -> History:
-        """The coefficients and the scale, from the start through each pass."""
-        return History(self.names, self.blank_aliased(self.path[0]), self.path[1], "scale")
+        return len(self.history) - 1
 
     @frozen_property
     def is_outlier(self) -> Bools:
         """The rows that lie more than 2.5 scales from the fit."""
-        return np.abs(self.whiten(self.residuals)) > 2.5 * self.scale
+        return np.abs(self.whiten(self.residuals)) > CUTOFF * self.scale
 
     def weights_table(self) -> Table:
         """The robustness weights by row label, smallest first."""
@@ -214,9 +131,9 @@ class RobustFit(WaldFit):
         return Table(columns, labels=self.labels[order])
 
     def summary(self) -> Text:
-        psi = self.estimator.psi
+        psi = self.psi
         constants = ", ".join(f"{c:g}" for c in astuple(psi))
-        title = f"Robust {self.estimator.method}-estimate, {type(psi).__name__} psi ({constants})"
+        title = f"Robust {self.method}-estimate, {type(psi).__name__} psi ({constants})"
         low = np.flatnonzero(self.robust_weights < 0.5)
         low = low[np.argsort(self.robust_weights[low], kind="stable")]
         lines = [
@@ -236,28 +153,24 @@ class RobustFit(WaldFit):
     # The rest is for the code that works with fits.
 
     @property
-    def options(self) -> dict[str, Any]:
-        method, psi, tol = self.estimator.method, self.estimator.psi, self.estimator.tol
-        name = type(psi).__name__.lower()
-        options = {
-            "method": None if method == "M" else method,
-            "psi": None if method == "MM" or name == "huber" else name,
-            "tuning": None if psi == type(psi)() else astuple(psi),
-            "tol": None if tol == 1e-4 else tol,
-        }
-        return {option: value for option, value in options.items() if value is not None}
-
-    def refit(self, frame: Frame) -> "RobustFit":
-        return fit_robust(frame, self.estimator)
+    def estimator(self) -> "RobustFit":
+        """Until advice has moved to `options`."""
+        return self
 
     @property
-    def psi(self) -> Psi:
-        """The ψ function, with its `weight(|u|)` = ψ(u)/u and its `slope(|u|)` = ψ'(u)."""
-        return self.estimator.psi
+    def options(self) -> dict[str, Any]:
+        name = type(self.psi).__name__.lower()
+        changed = {
+            "method": None if self.method == "M" else self.method,
+            "psi": None if self.method == "MM" or name == "huber" else name,
+            "tuning": None if self.psi == type(self.psi)() else astuple(self.psi),
+            "tol": None if self.tol == TOL else self.tol,
+        }
+        return {option: value for option, value in changed.items() if value is not None}
 
     @property
     def high_breakdown(self) -> bool:
-        return self.estimator.method == "MM"
+        return self.method == "MM"
 
     @property
     def error_scale(self) -> float:
@@ -266,19 +179,10 @@ class RobustFit(WaldFit):
     @cached_property
     @quiet
     def covariance_scale(self) -> float:
-        """The s of Cov(b) = s² (XᵀWX)⁻¹, by Huber's formula; W holds only the prior weights."""
+        """The c of Cov(b) = c² (XᵀWX)⁻¹, by Huber's formula; W holds only the prior weights."""
         if self.exact_fit:
             return 0.0 if self.df_residual else math.nan
-        e = scale_rows(self.residuals, self.frame.weights)
-        scale = np.array([self.scale])
-        return covariance_scale(e[None], scale, self.estimator.psi, self.rank).item()
-
-    @cached_property
-    def bad_leverage(self) -> Bools:
-        """Remote rows to which MM gives no weight."""
-        if self.estimator.method != "MM":
-            return np.zeros(len(self.rows), dtype=bool)
-        return bad_leverage(self.frame, self.robust_weights == 0)
+        return self.scale * float(huber_factor(self.normalized_residuals, self.psi, self.rank))
 
     @cached_property
     def covariance_basis(self) -> Basis:
@@ -286,32 +190,38 @@ class RobustFit(WaldFit):
 
         MASS counts those points, and its 95% intervals may then cover 5%.
         """
-        good = ~self.bad_leverage
-        part = self.solution if good.all() else resistant_solution(self.frame, good)
-        if len(part.kept) < self.rank:
+        if not (self.high_breakdown and self.bad_leverage.any()):
             return self.solution.basis
-        return Basis(part.basis.centre, part.basis.matrix * math.sqrt(good.sum() / len(good)))
+        good = ~self.bad_leverage
+        part = resistant_solution(self.frame, good)
+        if part.rank < self.rank:
+            return self.solution.basis
+        return Basis(part.basis.centre, part.basis.matrix * math.sqrt(good.mean()))
 
-    @property
-    def working_basis(self) -> Basis:
-        return self.basis
+    def refit(self, frame: Frame) -> "RobustFit":
+        return fit_robust(frame, **self.options)
 
-    def refit_cells(self, *, own_X: bool) -> int:
-        cells = super().refit_cells(own_X=own_X)
-        if self.estimator.method == "MM":
-            cells += search_cells(len(self.rows), self.rank, own_X)
-        return cells
+    def refit_batch(self, batch: Batch) -> tuple[Floats, Floats]:
+        """The estimates for many sets of errors, and their standard errors over this fit's."""
+        start, scale = batch.least_squares(), None  # NaN where a draw has lost a level
+        if self.method == "MM":
+            resistant, scale = s_estimate(batch)
+            start = np.where(np.isnan(start), np.nan, resistant)
+        b, s = iterate_each(batch, start, self.psi, self.tol, scale)
+        factor = huber_factor(batch.residuals(b) / s, self.psi, self.rank)
+        return b, s * factor[:, None] * self.scale / self.covariance_scale
 
-    def refit_batch(self, problem: Problem) -> tuple[Floats, Floats]:
-        batch = len(problem.y)
-        positions, scales = np.full((batch, self.rank), np.nan), np.full(batch, np.nan)
-        usable = ~np.isnan(problem.least_squares()).any(axis=1)  # no level was lost
-        if usable.any():
-            some = problem.members(usable)
-            for step in self.estimator.passes(some, *self.estimator.start(some)):
-                done = np.flatnonzero(usable)[step.members[step.settled]]
-                positions[done] = step.position[step.settled]
-                scales[done] = step.scale[step.settled]
-        e = problem.residuals(positions[:, None])[:, 0]
-        errors = covariance_scale(e, scales, self.estimator.psi, self.rank)
-        return positions, errors[:, None] * self.scale / self.covariance_scale
+
+def huber_factor(u: Floats, psi: Psi, p: int) -> Floats:
+    """The c/s of Cov(b) = c² (XᵀX)⁻¹, from the scaled residuals u = e/s along the last axis.
+
+    In large samples (c/s)² = E ψ² / (E ψ')². Huber's correction for small ones multiplies c by
+    1 + (p/n) Var ψ' / (E ψ')². As in MASS, X is not weighted by robustness. The result is NaN if
+    ψ falls more than it rises.
+    """
+    n, u = u.shape[-1], np.abs(u)
+    pull, slope = u * psi.weight(u), psi.slope(u)
+    mean = slope.sum(axis=-1) / n
+    variance = (np.vecdot(slope, slope) - n * mean**2) / (n - 1)
+    correction = np.where(mean > 0, 1 + p * variance / (n * mean**2), np.nan)
+    return np.sqrt(np.vecdot(pull, pull) / (n - p)) * correction / mean

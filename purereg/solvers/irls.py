@@ -1,108 +1,120 @@
-"""How do we fit a plane without letting large residuals dominate? Reweight, and fit again.
+"""How do we fit without letting large residuals dominate? Iteratively reweighted least squares.
 
-An M-estimate solves Σ ψ(e/s) x = 0 for a bounded ψ (psi.py). With w = ψ(u)/u that reads
-Σ w e x = 0, the equations of weighted least squares, except that the weights depend on the
-answer. So iterate:
+Least squares solves Σ e x = 0, in which a row pulls in proportion to its residual e. An
+M-estimate solves Σ ψ(e/s) x = 0 instead, where s is the scale of the errors and ψ is bounded.
+Huber's ψ(u), for one, is u clipped to ±1.345. With the weights w = ψ(u)/u, the equations read
 
-    s = median |e| / 0.6745,    w = ψ(e/s) / (e/s),    b = the least-squares fit with weights w
+    Σ w e x = 0.
 
-At a fixed s, no pass can raise Σρ(e/s), where ρ' = ψ. We stop when the residuals have settled:
+That is weighted least squares, except that the weights depend on the answer. So repeat:
+
+    e = y - Xb,    s = median |e| / 0.6745,    w = ψ(u)/u at u = |e|/s,
+    b = the least-squares fit with the weights w.
+
+At a fixed s, no pass can raise Σ ρ(e/s), where ρ' = ψ. We stop when the residuals have settled:
 
     ‖Δe‖ ≤ tol · min(‖e‖, 10 s √n)
 
 R compares with ‖e‖ alone. One typo such as 999999 inflates ‖e‖ so much that R stops far from
 the answer; s, being a median, does not notice it. On ordinary data the two rules agree.
 
-A `Problem` holds y, and X in coordinates Z whose columns are orthonormal; a position is the b of
-ŷ = Zb. It does the weighted fit, as a step from the present position (reweighting.py).
+The passes run on `data`, in which X has been given orthonormal columns and y a size of about 1
+(robust/precondition.py). That changes no weight, and it makes each refit cheap and safe.
 
 Holland and Welsch (1977), Commun. Statist. A 6, 813. Huber (1981), Robust Statistics, chapter 7.
 
->>> from purereg.solvers.robust.psi import Huber
->>> problem = Problem(Z=np.full((4, 1), 0.5), y=np.array([1.0, 2.0, 3.0, 999999.0]))
->>> *_, last = irls(problem, Huber(), start=problem.y @ problem.Z, tol=1e-9)
->>> (0.5 * last.position).round(3)
-array([2.991])
+>>> fit = irls([[1], [1], [1], [1]], [1, 2, 3, 999999], tol=1e-9)
+>>> fit.coef.round(3), fit.weights.round(3)
+(array([2.991]), array([1., 1., 1., 0.]))
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from purereg.arrays import EPS, Bools, Floats, Ints
+from purereg.arrays import EPS, Bools, Floats
+from purereg.errors import check_probability, quiet
 from purereg.numerics.scaling import median
-from purereg.solvers.robust.psi import Psi
-from purereg.solvers.robust.reweighting import Problem
+from purereg.progress import with_progress
+from purereg.solvers.robust.batch import Batch
+from purereg.solvers.robust.estimates import MEstimate, m_estimate
+from purereg.solvers.robust.precondition import Preconditioned, precondition
+from purereg.solvers.robust.psi import Psi, choose_psi
 
+TOL = 1e-4  # R's, whose digits we want
+MEDIAN_OF_HALF_NORMAL = 0.6745  # so that s estimates σ if the errors are normal
 MAX_PASSES = 2000
-MEDIAN_OF_HALF_NORMAL = 0.6745  # rounded as in R, whose digits we want
-LEAST_SCALE = 64 * EPS  # with y of order 1, smaller residuals are rounding error, not outliers
-LEAST_STEP = 16 * EPS  # relative to b, a step this small is rounding error, which never settles
-
-
-def irls(
-    problem: Problem, psi: Psi, *, start: Floats, tol: float, scale: Floats | None = None
-) -> Iterator["Pass"]:
-    """Yield each pass, until all data sets have settled. A given `scale` stays fixed.
-
-    Z must be about orthonormal and y of order 1. Shapes: start (batch, p), scale (batch,);
-    for a single data set, leave out the batch axis.
-    """
-    members, position = np.arange(len(np.atleast_2d(start))), start
-    for _ in range(MAX_PASSES):
-        result = reweight(problem, psi, members, position, scale, tol)
-        yield result
-        position = result.position
-        # Settled members leave the batch, so that no answer depends on its neighbours.
-        if np.count_nonzero(result.settled):
-            going = ~result.settled
-            if not going.any():
-                return
-            problem, members, position = problem.members(going), members[going], position[going]
-            scale = None if scale is None else scale[going]
-
-
-def reweight(
-    problem: Problem, psi: Psi, members: Ints, b: Floats, scale: Floats | None, tol: float
-) -> "Pass":
-    """One pass: weigh the rows by their residuals at b, and refit."""
-    candidate = b[..., None, :]  # a Problem can follow several fits at once; we have only one
-    e = problem.residuals(candidate)
-    size = np.abs(e[..., 0, :])
-    s = median(size) / MEDIAN_OF_HALF_NORMAL if scale is None else scale
-    u = (size.T / np.maximum(s, LEAST_SCALE)).T  # each data set over its own scale
-    weights = psi.weight(u)
-    step = problem.step_to_full_rank(candidate, weights[..., None, :], e)[..., 0, :]
-
-    # In an orthonormal basis, the residuals move exactly as far as the position does.
-    # So this is the rule above, with both sides squared.
-    yardstick = np.minimum(np.vecdot(size, size), s * s * (100 * size.shape[-1]))
-    limit = tol**2 * yardstick + LEAST_STEP**2 * (np.vecdot(b, b) + 1)
-    settled = (np.vecdot(step, step) <= limit) & (limit < np.inf)  # an overflow proves nothing
-    return Pass(members, s, weights, b + step, settled)
+ROUNDING = 16 * EPS  # in numbers of size 1, after a few sums
 
 
 class Pass(NamedTuple):
-    """One pass, for those members of the batch that had not yet settled."""
+    """What one pass found at the old coefficients, and the new ones."""
 
-    members: Ints
-    scale: Floats  # the scale and the weights that went into the refit
-    weights: Floats
-    position: Floats  # what came out
-    settled: Bools
+    e: Floats
+    s: Floats
+    w: Floats
+    b: Floats
 
 
-def covariance_scale(e: Floats, s: Floats, psi: Psi, p: int) -> Floats:
-    """The c of Cov(b) = c² (XᵀX)⁻¹, with Huber's correction for small samples.
+def reweight(data: Batch, b: Floats, psi: Psi, s: Floats | None = None) -> Pass:
+    """One pass: weigh the rows by their residuals at b, and refit. A given scale s is kept."""
+    e = data.residuals(b)
+    size = np.abs(e)
+    if s is None:
+        s = median(size)[..., None] / MEDIAN_OF_HALF_NORMAL
+    u = size / np.maximum(s, 4 * ROUNDING)  # if most rows fit exactly, rounding is no outlier
+    w = psi.weight(u)
+    return Pass(e, s, w, data.refit(w, b, e))
 
-    In large samples c² = s² E ψ² / (E ψ')². The correction multiplies c by
-    1 + (p/n) Var ψ' / (E ψ')². As in MASS, X is not weighted by robustness.
-    Shapes: e (batch, n), s (batch,) -> (batch,); NaN if ψ falls more than it rises.
+
+def iterate(
+    data: Preconditioned, b: Floats, psi: Psi, tol: float, s: Floats | None = None
+) -> MEstimate:
+    """Reweight from the start b until the residuals have settled."""
+    coefs, scales = [b], []
+    for _ in with_progress(range(MAX_PASSES), "reweighting"):
+        latest = reweight(data, b, psi, s)
+        converged = has_settled(b, latest, tol)
+        b = latest.b
+        coefs.append(b)
+        scales.append(latest.s.item())
+        if converged:
+            break
+    return m_estimate(data, coefs, scales, latest.w, bool(converged))  # in the caller's units
+
+
+def has_settled(b: Floats, latest: Pass, tol: float) -> Bools:
+    """Whether the pass from b met the stopping rule. We compare the squares of its two sides."""
+    e, s, n = latest.e, latest.s[..., 0], latest.e.shape[-1]
+    step = latest.b - b
+    change = np.vecdot(step, step)  # the columns are orthonormal, so this is ‖Δe‖²
+    allowed = tol**2 * np.minimum(np.vecdot(e, e), 100 * n * s * s)
+    allowed += ROUNDING**2 * (np.vecdot(b, b) + 1)  # by so much, b would keep changing for ever
+    return (change <= allowed) & (allowed < np.inf)  # a square that has overflowed proves nothing
+
+
+@quiet
+def irls(
+    X: ArrayLike,
+    y: ArrayLike,
+    psi: str = "huber",
+    *,
+    tuning: Any = None,
+    tol: float = TOL,
+    prior_weights: ArrayLike | None = None,
+) -> MEstimate:
+    """The M-estimate, from a start at least squares.
+
+    X        a matrix that holds its own column of ones
+    psi      "huber", "bisquare" or "hampel"; `tuning` replaces its constants
+    tol      stop when a pass changes the residuals by less than this share
+    prior_weights   inverse variances, by whose roots the rows are first multiplied
+
+    The result has `coef`, `scale`, `weights`, `history`, `residuals` and `converged`.
     """
-    n, u = e.shape[1], np.abs(e) / s[:, None]
-    pull, slope = u * psi.weight(u), psi.slope(u)
-    mean = slope.sum(axis=1) / n
-    variance = (np.vecdot(slope, slope) - n * mean**2) / (n - 1)
-    correction = np.where(mean > 0, 1 + p * variance / (n * mean**2), np.nan)
-    return s * np.sqrt(np.vecdot(pull, pull) / (n - p)) * correction / mean
+    function = choose_psi(psi, tuning)
+    check_probability("tol", tol)
+    data = precondition(X, y, prior_weights)
+    start = data.y @ data.Z  # least squares: with orthonormal columns Z, that is Zᵀy
+    return iterate(data, start, function, tol)

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import purereg as pr
-from purereg.models.mass_lts import tightest_window
+from purereg.solvers.robust.mass_lts import tightest_window
 from purereg.solvers.fast_lts import concentrate, trimming
-from purereg.solvers.robust.elemental import planes_through
-from purereg.solvers.robust.reweighting import Problem
+from purereg.solvers.robust.starts import elemental_fits
+from purereg.solvers.robust.batch import Batch
 
 from golden_files import cases, dataset
 from support import fit_given, random_data, seeds
@@ -42,24 +42,24 @@ def test_small_problems_reach_the_exhaustive_optimum(seed, h):
 
 
 @given(seeds, st.integers(3, 20))
-def test_a_concentration_step_never_raises_the_objective_even_with_ties(seed, h):
+def test_a_c_step_never_raises_the_objective_even_with_ties(seed, h):
     rng = np.random.default_rng(seed)
     Z = np.column_stack([np.ones(20), rng.integers(3, size=20)])
-    problem, b = (
-        Problem(Z, rng.integers(4, size=(2, 20)) * 1.0),
-        rng.integers(3, size=(2, 9, 2)) * 1.0,
+    data, b = (
+        Batch(Z, rng.integers(4, size=(2, 20)) * 1.0),
+        rng.integers(3, size=(9, 2, 2)) * 1.0,
     )
     with np.errstate(all="ignore"):
-        before, b = concentrate(problem, trimming(h, 20), b)
-        assert (concentrate(problem, trimming(h, 20), b)[0] <= before + 1e-12).all()
+        before, b = concentrate(data, b, trimming(h, 20))
+        assert (concentrate(data, b, trimming(h, 20))[0] <= before + 1e-12).all()
 
 
 @given(seeds)
 def test_starts_have_full_rank_although_random_rows_would_not(seed):
     rng = np.random.default_rng(seed)
-    problem = Problem(np.repeat(np.eye(8), 3, axis=0), rng.normal(size=(1, 24)))
-    b = planes_through(problem, rng.integers(24, size=(5, 8)), lambda: rng.random((5, 24)))
-    assert (np.isclose(problem.residuals(b), 0, atol=1e-12).sum(axis=-1) == 8).all()
+    data = Batch(np.repeat(np.eye(8), 3, axis=0), rng.normal(size=24))
+    b = elemental_fits(data, rng.integers(24, size=(5, 8)), substitute=True)
+    assert (np.isclose(data.residuals(b), 0, atol=1e-12).sum(axis=-1) == 8).all()
 
 
 @given(seeds, st.integers(2, 200), st.integers(0, 200))

@@ -1,31 +1,31 @@
 """How do we solve the same least-squares problem again and again, with new row weights?
 
-Huber's method, trimmed squares and the bootstrap all do that, thousands of times. One QR has
-already given coordinates Z in which the columns are orthonormal, or nearly so. There the normal
-equations are well conditioned and therefore safe, and they are far cheaper than another QR.
-A plane's coefficients in those coordinates are its position. From a position b with residuals
-r = y - Zb, the weighted fit is one step away:
+IRLS, trimmed squares and the bootstrap all do that, thousands of times. One QR has already given
+coordinates Z in which the columns are orthonormal, or nearly so (precondition.py). There the
+normal equations are well conditioned and therefore safe, and they are far cheaper than another
+QR. From coefficients b with the residuals e = y - Zb, the weighted fit is one step away:
 
-    (ZᵀWZ) δ = ZᵀW r,    b ← b + δ
+    (ZᵀWZ) δ = ZᵀW e,    b ← b + δ
 
-Solving for the step, not for b, means that each pass also repairs the rounding of the last.
+Solving for the step, not for b, means that each refit also repairs the rounding of the last.
 
 O'Leary (1990), SIAM J. Matrix Anal. Appl. 11, 466.
 
->>> problem = Batch(Z=np.ones((3, 1)), y=np.array([[1.0, 2.0, 9.0]]))
->>> weights = np.array([[[1.0, 1.0, 1.0], [1.0, 1.0, 0.0]]])  # one data set, two weightings
->>> problem.step(weights, problem.residuals(np.zeros((1, 2, 1))))[0]
-array([[[4. ],
-        [1.5]]])
+>>> data = Batch(Z=np.ones((3, 1)), y=np.array([1.0, 2.0, 9.0]))
+>>> b, w = np.zeros((2, 1)), np.array([[1.0, 1.0, 1.0], [1.0, 1.0, 0.0]])  # two candidates
+>>> data.refit(w, b, data.residuals(b))
+array([[4. ],
+       [1.5]])
 """
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from purereg.arrays import Floats, Ints, row_blocks
+from purereg.arrays import Bools, Floats, Ints, row_blocks
+from purereg.errors import quiet
+from purereg.solvers.robust.gram import solve_gram
 
 MAX_PRODUCTS = 2**22  # entries; 32 MB
 UNMOVED = 1e-7  # a row that moves by less than this share of its size moves only by rounding
@@ -33,133 +33,109 @@ UNMOVED = 1e-7  # a row that moves by less than this share of its size moves onl
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """A batch of data sets, for each of which we may follow several candidate fits.
+    """One data set, or many of one shape, with the arithmetic of refitting them.
 
-    Shapes: y (batch, n); Z (n, p) if all share it, or (batch, n, p). Positions are
-    (batch, candidates, p); residuals and weights are (batch, candidates, n). For a single
-    data set, the steps also work with no batch axis.
+    One has Z (n, p) and y (n,). Many have y (sets, n), and either share Z or have Z (sets, n, p).
+    Coefficients are (p,) or (sets, p) accordingly, with one more axis in front if each data set
+    has several candidates. Residuals and weights have the same shape, with n for p.
     """
 
     Z: Floats
     y: Floats
 
+    @property
+    def n(self) -> int:
+        """The number of rows in each data set."""
+        return int(self.Z.shape[-2])
+
+    @property
+    def p(self) -> int:
+        """The number of coefficients."""
+        return int(self.Z.shape[-1])
+
     def residuals(self, b: Floats) -> Floats:
-        """y - Zb for each position b."""
-        if b.ndim == self.y.ndim:
-            return self.residuals(b[..., None, :])[..., 0, :]
+        """y - Zb."""
+        if b.ndim == 3 and b.shape[1] == 1 < len(self.y):  # until lm.py has moved
+            return self.residuals(b[:, 0])[:, None]
         fitted = times(b, self.Z.mT)
-        return np.subtract(self.y[..., None, :], fitted, out=fitted)
+        return np.subtract(self.y, fitted, out=fitted)
 
-    def step(self, weights: Floats, residuals: Floats) -> tuple[Floats, Floats | None]:
-        """The step δ to each weighted fit, and the free directions (see `solve_gram`)."""
-        steps, free = solve_gram(self.gram(weights), times(weights * residuals, self.Z)[..., None])
-        return steps[..., 0], free
+    def refit(self, w: Floats, b: Floats, e: Floats) -> Floats:
+        """The least-squares fit with the weights w, given any b and its residuals e."""
+        G = self.gram(w)
+        step, dependent = solve_gram(G, times(w * e, self.Z)[..., None])
+        b = b + step[..., 0]
+        return self.place_lost_level(b, G, dependent)[0] if np.count_nonzero(dependent) else b
 
-    def step_to_full_rank(self, b: Floats, weights: Floats, residuals: Floats) -> Floats:
-        """The same step, for weights that may shut out a whole factor level.
+    @quiet
+    def place_lost_level(self, b: Floats, G: Floats, dependent: Bools) -> tuple[Floats, Ints]:
+        """b, moved to fit a row of the first factor level that has no weight in G; and that row.
 
-        That leaves a direction free. Moving along it changes no residual that has weight, so we
-        may as well go on until the plane passes through the middle one of those it does change.
+        Such a level leaves a direction free: moving along it changes no residual that has weight.
+        So we may as well go on until we fit the middle one of the rows that it does change.
         """
-        step, free = self.step(weights, residuals)
-        if free is None:
-            return step
+        first = (dependent & (dependent.cumsum(axis=-1) == 1))[..., None].astype(float)
+        free = (first - solve_gram(G, G @ first)[0])[..., 0]  # that column, less its regression
         effect = times(free, self.Z.mT)
-        affected = np.abs(effect) > UNMOVED * np.abs(self.Z).max(axis=-1)[..., None, :]
-        # How far we must go to reach each affected row; the others sort to the end.
-        distances = np.sort(np.where(affected, self.residuals(b + step) / effect, np.inf), axis=-1)
-        middle = np.take_along_axis(distances, affected.sum(axis=-1, keepdims=True) // 2, axis=-1)
-        return step + free * np.where(np.isfinite(middle), middle, 0)
+        affected = np.abs(effect) > UNMOVED * np.abs(self.Z).max(axis=-1)
+        # How far we must go to fit each affected row; the others sort to the end.
+        distances = np.where(affected, self.residuals(b) / effect, np.inf)
+        middle = affected.sum(axis=-1, keepdims=True) // 2
+        row = np.take_along_axis(distances.argsort(), middle, axis=-1)
+        distance = np.take_along_axis(distances, row, axis=-1)
+        return b + free * np.where(np.isfinite(distance), distance, 0), row
 
     def least_squares(self) -> Floats:
-        """The unweighted fit of each data set, (batch, p); NaN where it has lost rank."""
-        shared, G = self.Z.ndim == 2, self.Z.mT @ self.Z
-        if shared:  # the data sets are right-hand sides of one system
-            b, free = solve_gram(G[None], (self.y @ self.Z).T[None])
-        else:
-            b, free = solve_gram(G, self.Z.mT @ self.y[..., None])
-        if free is not None:
-            b[free.any(axis=-1)] = np.nan
-        return b[0].T if shared else b[..., 0]
+        """The unweighted fit of each data set; NaN where Z has lost rank."""
+        G, right = self.Z.mT @ self.Z, times(self.y, self.Z)
+        if self.Z.ndim < self.y.ndim + 1:  # the data sets are right-hand sides of one system
+            b, dependent = solve_gram(G, right.T)
+            return b.T * (np.nan if dependent.any() else 1)
+        b, dependent = solve_gram(G, right[..., None])
+        return np.where(dependent.any(axis=-1, keepdims=True), np.nan, b[..., 0])
 
-    def gram(self, weights: Floats) -> Floats:
+    def gram(self, w: Floats) -> Floats:
         """ZᵀWZ for each weighting."""
-        n, p = self.Z.shape[-2:]
-        sharing = weights.size * p // max(self.Z.size, 1)  # weightings for each Z
-        if sharing > 1 and self.Z.size * (p + 1) // 2 <= MAX_PRODUCTS:
+        weightings_for_each_Z = w.size * self.p // max(self.Z.size, 1)
+        if weightings_for_each_Z > 1 and self.Z.size * (self.p + 1) // 2 <= MAX_PRODUCTS:
             # Entry (j, k) is Σ wᵢ zᵢⱼ zᵢₖ, so one matrix product serves every weighting.
             products, place = self.pair_products
-            return times(weights, products).T[place].T
-        Z = self.Z[..., None, :, :]
-        blocks = row_blocks(n)
-        grams = [(Z.mT[..., rows] * weights[..., None, rows]) @ Z[..., rows, :] for rows in blocks]
-        return sum(grams[1:], grams[0])
+            return times(w, products).T[place].T
+        blocks = row_blocks(self.n)
+        parts = [(self.Z.mT[..., i] * w[..., None, i]) @ self.Z[..., i, :] for i in blocks]
+        return sum(parts[1:], parts[0])
 
     @cached_property
     def pair_products(self) -> tuple[Floats, Ints]:
         """zⱼzₖ for each pair j ≥ k of columns, and the place of (j, k) among them."""
-        j, k = np.indices((self.Z.shape[-1],) * 2)
+        j, k = np.indices((self.p, self.p))
         high, low = np.maximum(j, k), np.minimum(j, k)
         columns = self.Z.mT
         products = columns[..., j[j >= k], :] * columns[..., k[j >= k], :]
         return products.mT, high * (high + 1) // 2 + low
 
-    def members(self, chosen: Any) -> "Batch":
-        """The data sets of the batch that a mask chooses."""
-        if chosen.all():
-            return self
-        if self.Z.ndim == 3:
-            return Batch(self.Z[chosen], self.y[chosen])
-        return self.with_y(self.y[chosen])
-
     def with_y(self, y: Floats) -> "Batch":
-        """Other responses for the same Z, whose pair products carry over."""
-        other = Batch(self.Z, y)
-        vars(other).update(vars(self), y=y)  # a cached property lives in the instance's vars
-        return other
+        """Other responses for the same Z."""
+        return Batch(self.Z, y)
+
+    def sets(self, chosen: Bools) -> "Batch":
+        """Some of the data sets."""
+        return Batch(self.Z[chosen] if self.Z.ndim == 3 else self.Z, self.y[chosen])
 
     def rows(self, chosen: Ints) -> "Batch":
         """Some rows of every data set."""
-        return Batch(self.Z.mT[..., chosen].mT, self.y[:, chosen])
+        return Batch(self.Z.mT.take(chosen, axis=-1).mT, self.y.take(chosen, axis=-1))
 
 
 def times(A: Floats, B: Floats) -> Floats:
-    """A @ B. If the batch shares B, as one large product: numpy would do many small ones."""
-    if B.ndim > 2 or A.ndim == 2 or len(A) == 1:
-        return A @ B
-    return (A.reshape(len(A) * A.shape[1], A.shape[2]) @ B).reshape(*A.shape[:-1], B.shape[-1])
+    """Each row of A times its data set's matrix B, in as few products as can be.
 
-
-def solve_gram(G: Floats, right: Floats) -> tuple[Floats, Floats | None]:
-    """Solve G x = right by Gauss-Jordan elimination; a Gram matrix needs no row exchanges.
-
-    Shapes: G (..., p, p), right (..., p, m) -> x (..., p, m), free (..., p).
-    Where the weighted rows leave a direction undetermined, x does not move along it. `free`
-    holds one such direction, or zeros; it is None if every member has full rank.
+    Shapes: A (..., k) and B (k, m), or A (..., sets, k) and B (sets, k, m) -> (..., m).
     """
-    if G.shape[:-2] == (1,):  # without the batch axis, pivots are plain numbers, which are fast
-        x, free = solve_gram(G[0], right[0])
-        return x[None], None if free is None else free[None]
-
-    # Transposed, the batch is the innermost axis, so each operation is one long loop.
-    p = G.shape[-1]
-    columns = np.concatenate([G.T, right.T], out=np.empty((p + len(right.T), *G.T.shape[1:])))
-    singular = []
-    for k in range(p):
-        column, later = columns[k], columns[k + 1 :]
-        # The pivot is the squared length left of column k. If that is only rounding error, beside
-        # its length before or beside Z's order of 1, the last factor makes this step do nothing.
-        singular.append(column[k] <= 1e-12 * G.T[k, k] + 1e-20)
-        row = later[:, k] * (1 / (abs(column[k]) + 1e-300) * ~singular[k])
-        later -= row[:, None] * column
-        later[:, k] = row
-    if not np.count_nonzero(singular):
-        return columns[p:].T, None
-
-    # Above its diagonal, a singular column still holds its regression b on the earlier ones.
-    # So the direction (-b, 1, 0, ..., 0) changes no fitted value that has weight.
-    lost = np.array(singular).T
-    first = lost.argmax(axis=-1)[..., None]
-    b = np.take_along_axis(columns[:p].T, first[..., None], axis=-1)[..., 0]
-    free = np.where(np.arange(p) < first, -b, np.arange(p) == first)
-    return columns[p:].T, free * lost.any(axis=-1, keepdims=True)
+    if B.ndim == 2:
+        if A.ndim <= 2:
+            return A @ B
+        return (A.reshape(-1, len(B)) @ B).reshape(*A.shape[:-1], -1)
+    if A.ndim == 2:
+        return (A[:, None] @ B)[:, 0]
+    return (A.swapaxes(0, 1) @ B).swapaxes(0, 1)

@@ -17,22 +17,43 @@ array([1.696])
 """
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from purereg.arrays import Floats
-from purereg.solvers.fast_lts import search
-from purereg.solvers.robust.psi import Bisquare
-from purereg.solvers.robust.reweighting import Problem
+from purereg.errors import check_probability, quiet
+from purereg.solvers.fast_lts import MAX_STEPS, descend, shortlist
+from purereg.solvers.irls import iterate
+from purereg.solvers.robust.batch import Batch
+from purereg.solvers.robust.effort import affordable_starts, check_searchable
+from purereg.solvers.robust.estimates import MEstimate
+from purereg.solvers.robust.precondition import precondition
+from purereg.solvers.robust.psi import Bisquare, choose_psi
 
 PSI = Bisquare(c=1.548)
 
 
-def s_estimate(problem: Problem) -> tuple[Floats, Floats]:
-    """The position (batch, p) and the scale (batch,) for each data set."""
-    criterion = partial(scale_and_weights, p=problem.Z.shape[-1])
-    best = search(problem, criterion, np.random.default_rng(0)).best(1)
-    return best.position[:, 0], best.objective[:, 0]
+@quiet
+def mm_estimate(
+    X: Floats, y: Floats, psi: str, *, tuning: Any, tol: float, prior_weights: Floats | None
+) -> MEstimate:
+    """Like `irls`, but from the S-estimate, whose scale is kept."""
+    function = choose_psi(psi, tuning)
+    check_probability("tol", tol)
+    check_searchable(X.shape[1], "method='MM'")
+    data = precondition(X, y, prior_weights, resistant=True)
+    b, s = s_estimate(data)
+    return iterate(data, b, function, tol, s)
+
+
+def s_estimate(data: Batch) -> tuple[Floats, Floats]:
+    """The coefficients (..., p) and the scale (..., 1) of each data set."""
+    criterion = partial(scale_and_weights, p=data.p)
+    starts = min(500, affordable_starts(data))
+    finalists = shortlist(data, criterion, starts, np.random.default_rng(0))
+    best = descend(data, criterion, finalists, MAX_STEPS).best(1)
+    return best.coef[0], best.objective[0, ..., None]
 
 
 def scale_and_weights(residuals: Floats, p: int) -> tuple[Floats, Floats]:
