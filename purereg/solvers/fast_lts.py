@@ -54,7 +54,7 @@ from purereg.solvers.robust.subsamples import has_many_rows, on_subsamples
 Criterion: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
 
 MAX_STEPS, MAX_EXCHANGES = 500, 100  # seldom reached
-KNOBS = dict(steps=2, ratio=5, first=2)
+KNOBS = {"steps": 2, "ratio": 5, "first": 2}
 
 
 def concentrate(data: Batch, b: Floats, criterion: Criterion) -> tuple[Floats, Floats]:

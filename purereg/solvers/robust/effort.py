@@ -4,7 +4,7 @@ from purereg.errors import PureregError
 from purereg.solvers.robust.batch import Batch
 
 MAX_COLUMNS = 200
-K = dict(fin=10, cells=10000, more=1)
+K = {"fin": 10, "cells": 10000, "more": 1}
 
 
 def affordable_starts(data: Batch) -> int:
