@@ -119,7 +119,8 @@ def test_the_files_and_extras_that_a_page_names_exist(page):
 
 def test_the_readmes_test_command_is_the_one_that_ci_runs():
     (code,) = [b["code"] for b in BLOCK.finditer(read(PAGES[0])) if "pytest" in b["code"]]
-    assert set(commands(code)) <= set(read(ROOT / ".ci/run").replace(" --quiet", "").splitlines())
+    in_ci = read(ROOT / ".ci/run").replace(" --quiet", "").replace('"$venv"', ".venv")
+    assert set(commands(code)) <= set(in_ci.splitlines())
 
 
 def test_the_readme_lists_every_page_and_every_figure_is_shown():
