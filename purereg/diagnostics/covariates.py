@@ -171,6 +171,11 @@ class Covariate:
     labels: RowLabels
     is_dates: bool = False
 
+    @property
+    def n_levels(self) -> int:
+        """The number of levels; 0 unless it is a factor."""
+        return len(self.values.levels) if isinstance(self.values, Factor) else 0
+
     def among(self, fit: Fit) -> "Covariate":
         """The same in the rows of a fit that may have fewer."""
         if fit.nobs == len(self.rows):

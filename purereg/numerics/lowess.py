@@ -6,10 +6,9 @@ times, with each point also weighted by the bisquare of its residual over six me
 so that outliers lose their pull. Lines are fitted only at "anchors" about 1% of the range apart,
 and their heights are joined up.
 
-That is still hundreds of weighted sums over most of the data. But between the places where some
-anchor's weight changes its formula, all that we sum is a polynomial in x of degree 9 + 2. Such a
-polynomial is fixed by its values at 12 nodes, so 12 weighted nodes can stand in for a whole run of
-points, exactly, and each pass reads the data once.
+Past a few thousand points, close neighbours get nearly the same weight from every anchor. So we
+pool them at their mean x, which moves the curve by far less than a pixel, and each pass reads the
+data only once.
 
 Cleveland (1979), J. Amer. Statist. Assoc. 74, 829.
 
@@ -18,16 +17,13 @@ Cleveland (1979), J. Amer. Statist. Assoc. 74, 829.
 array([-0.6 ,  1.88,  4.56,  9.57, 16.57, 25.56, 36.88, 48.4 ])
 """
 
-from itertools import pairwise
-
 import numpy as np
 
 from purereg.arrays import Floats, Ints
 from purereg.errors import quiet
 from purereg.numerics.scaling import binary_scale, median
 
-NODES = 12
-ANGLES = np.pi * (np.arange(NODES) + 0.5) / NODES  # the nodes are at their cosines
+MOST_POINTS, POOLS = 5000, 1000  # so many pools put the curve within 1e-4 of y's spread
 # As in R, a weight is 1 within NEAR of its centre and 0 beyond FAR, in units of its reach.
 NEAR, FAR = 0.001, 0.999
 
@@ -44,13 +40,13 @@ def lowess(x: Floats, y: Floats, *, span: float = 2 / 3, passes: int = 3) -> tup
     anchors = choose_anchors(x, order)
     at = x[anchors]
     reach = window_reach(x, at, min(len(x), max(2, int(span * len(x) + 1e-7))))
-    runs = Runs(x, at, reach)
-    offsets = runs.nodes_from(at)
+    starts = pool_starts(x)
+    offsets = pooled_means(x, starts) - at[:, None]
     closeness = taper(np.abs(offsets), reach[:, None], 3)
 
     weights = np.ones(len(x))
     for passes_left in range(passes, -1, -1):
-        mass, moment = runs.condense(weights, y)
+        mass, moment = np.add.reduceat(weights, starts), np.add.reduceat(weights * y, starts)
         heights = local_lines(offsets, closeness, mass, moment, NEAR * (x[-1] - x[0]))
         heights = np.where(np.isnan(heights), y[anchors], heights)  # a window of outliers alone
         if not passes_left:
@@ -107,39 +103,15 @@ def local_lines(
     return np.where(variance > least_spread**2, mean - centre * covariance / variance, mean)
 
 
-class Runs:
-    """Sorted points, cut into runs inside which every anchor's weight is one polynomial."""
-
-    def __init__(self, x: Floats, at: Floats, reach: Floats) -> None:
-        radii = np.outer([NEAR, FAR], reach)
-        cuts = x.searchsorted(at - radii), x.searchsorted(at + radii, "right")
-        self.edges = np.union1d(cuts, [0, len(x)])
-        self.low, counts = x[self.edges[:-1]], np.diff(self.edges)
-        self.radius = (x[self.edges[1:] - 1] - self.low) / 2
-        # Each point's place in its run, from -1 to 1.
-        radius = np.where(self.radius > 0, self.radius, 1.0)
-        self.places = (x - self.low.repeat(counts)) / radius.repeat(counts) - 1
-
-    def nodes_from(self, at: Floats) -> Floats:
-        """Where the nodes of all the runs are, seen from each anchor: (anchors, nodes)."""
-        inside = np.outer(self.radius, 1 + np.cos(ANGLES))
-        return ((self.low - at[:, None])[..., None] + inside).reshape(len(at), -1)
-
-    def condense(self, w: Floats, y: Floats) -> Floats:
-        """Two rows of values at the nodes, which sum with any polynomial as w and w y do."""
-        sums = np.empty((2, len(self.low), NODES))
-        for i, (a, b) in enumerate(pairwise(self.edges.tolist())):
-            T = chebyshev(self.places[a:b])
-            sums[0, i], sums[1, i] = T @ w[a:b], T @ (w[a:b] * y[a:b])
-        sums[..., 0] /= 2
-        return (sums @ chebyshev(np.cos(ANGLES))).reshape(2, -1) * (2 / NODES)
+def pool_starts(x: Floats) -> Ints:
+    """Where each pool begins in sorted x. None spans much of the range, or many distinct points."""
+    if len(x) <= MOST_POINTS:
+        return np.arange(len(x))
+    cuts = np.append(np.linspace(x[0], x[-1], POOLS), x[:: len(x) // POOLS])
+    return np.union1d(x.searchsorted(cuts), x.searchsorted(cuts[cuts < x[-1]], "right"))
 
 
-def chebyshev(t: Floats) -> Floats:
-    """The polynomials Tₖ(cos a) = cos ka, one in each row. They are orthogonal over the nodes."""
-    T, twice = np.empty((NODES, len(t))), 2 * t
-    T[0], T[1] = 1, t
-    for before, last, new in zip(T, T[1:], T[2:], strict=False):
-        np.multiply(twice, last, out=new)
-        new -= before
-    return T
+def pooled_means(x: Floats, starts: Ints) -> Floats:
+    """Each pool's mean, taken from its first point so that tied points keep their exact place."""
+    sizes = np.diff(starts, append=len(x))
+    return x[starts] + np.add.reduceat(x - x[starts].repeat(sizes), starts) / sizes

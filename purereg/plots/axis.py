@@ -74,7 +74,7 @@ def dates(panel: Panel) -> None:
 def levels(panel: Panel, names: Sequence[str]) -> None:
     """Name the places 0, 1, ... of x, or as many of them as there is room for."""
     ax, step = panel.ax, math.ceil(len(names) / (panel.width * 0.6))
-    texts, upright = level_texts(names[::step], panel.width)
+    texts, upright = level_texts(names[::step], panel.width * 4 // 3)  # in the smaller type
     ax.set_xticks(np.arange(0, len(names), step), texts, **LITERAL)
     for other in ax.get_shared_x_axes().get_siblings(ax):
         artists().plt.setp(other.get_xticklabels(), rotation=90 * upright, **LITERAL)
@@ -87,9 +87,10 @@ def level_texts(names: Sequence[str], room: int) -> tuple[list[str], bool]:
     """Names that fit side by side in so many characters, or else must stand upright."""
     width = max(1, room // len(names) - 1)
     lines = [textwrap.wrap(name, width, break_long_words=False) for name in names]
-    if all(len(own) <= 3 and all(len(line) <= width for line in own) for own in lines):
+    if all(len(own) <= 5 and all(len(line) <= width for line in own) for own in lines):
         return ["\n".join(own) for own in lines], False
-    return [shorten(name, 24) for name in names], True
+    depth = min(max(width // 3, 1), 3)  # an upright line takes the room of two or three characters
+    return [textwrap.fill(shorten(name, 8 + 16 * depth), 24) for name in names], True
 
 
 def magnitude(values: Any) -> float:

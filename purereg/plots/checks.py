@@ -23,8 +23,8 @@ from purereg.diagnostics.covariates import Covariate
 from purereg.diagnostics.normality import NormalQuantiles, qq_normal
 from purereg.errors import check_probability, quiet
 from purereg.fits.fit import Fit
+from purereg.fits.lts_scale import CUTOFF
 from purereg.fits.solve_frame import wild_rows
-from purereg.models.lts_scale import CUTOFF
 from purereg.plots import axis
 from purereg.plots.boxes import along_axis, draw_against
 from purereg.plots.envelopes import cook_contour, qq_envelope
@@ -129,7 +129,7 @@ def horizontal(fit: Fit, against: Any, scale: str) -> Covariate:
 def draw_residuals(ax: Any, rows: RowMeasures, names: Names, against: Covariate) -> Axes:
     fit, short = rows.fit, "fitted" if against.name.startswith("Fitted ") else against.name
     y_name = "Residual" if fit.whitener.weights is None else "Weighted residual"
-    panel = Panel(ax, f"Residuals vs {short}", against.name, y_name, levels=against.values)
+    panel = Panel(ax, f"Residuals vs {short}", against.name, y_name, places=against.n_levels)
     e = rows.residuals / axis.compress_outliers(panel, rows.residuals, fit.error_scale)
     panel.rule("zero")
     x = draw_against(panel, within_reach(panel, fit, against, names), e)
@@ -175,7 +175,7 @@ def draw_qq(panel: Panel, points: NormalQuantiles, unit: float, level: float) ->
 
 def draw_scale_location(ax: Any, rows: RowMeasures, names: Names, against: Covariate) -> Axes:
     y_name = f"√|{rows.adjective} residual|"
-    panel = Panel(ax, "Scale-location", against.name, y_name, levels=against.values)
+    panel = Panel(ax, "Scale-location", against.name, y_name, places=against.n_levels)
     if can_show(panel, rows, rows.independent, names):
         y = np.sqrt(np.abs(rows.independent))
         axis.compress_outliers(panel, y, 1)

@@ -82,7 +82,7 @@ def scatter(formula: str, data: Any, *, ax: Any = None) -> Axes:
     """The data alone, as R's `plot(y ~ x, data)`: against one numeric term, or a factor's boxes."""
     frame = model_frame(formula, data)
     along = one_term(frame)
-    panel = Panel(ax, "", along.name, frame.design.response, levels=along.values)
+    panel = Panel(ax, "", along.name, frame.design.response, places=along.n_levels)
     y = frame.y / axis.unit(panel, "y", frame.y)
     panel.points(place(panel, along), y)
     if isinstance(along.values, Factor):

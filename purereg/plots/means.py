@@ -30,7 +30,8 @@ from purereg.inference.grid import Grid, inputs_of, reference_grid
 from purereg.plots import axis
 from purereg.plots.boxes import jitter
 from purereg.plots.lines import curve_grid
-from purereg.plots.panel import SHADE, Axes, Panel, group_styles
+from purereg.plots.naming import unquoted
+from purereg.plots.panel import INK, SHADE, Axes, Panel, group_styles
 from purereg.printing import listing
 
 FEW_VALUES = 6  # a numeric `by` with no more values than this gets a curve for each
@@ -65,10 +66,10 @@ def effects(
     curves = curves.reshape(3, len(found.group_names), -1)  # (estimate, lower, upper), group, x
     y = back.undo(fit.frame.y)
 
-    factor = found.against.values
-    panel = Panel(ax, "", found.against.name, back.name, levels=factor, legend=by is not None)
+    places, y_name = found.against.n_levels * len(found.group_names), unquoted(back.name)
+    panel = Panel(ax, "", found.against.name, y_name, places=places, legend=by is not None)
     curves /= (y_unit := axis.unit(panel, "y", y))
-    draw = draw_means if isinstance(factor, Factor) else draw_curves
+    draw = draw_means if places else draw_curves
     handles = draw(panel, found, curves, y / y_unit if points else y * np.nan)
     if by is not None and len(handles) <= MOST_IN_LEGEND:
         panel.legend(handles, found.group_names, title=by, outside=True)
@@ -78,6 +79,8 @@ def effects(
     what = "Fitted median" if back.is_median else "Fitted mean"
     band = f"with {100 * level:g}% confidence {'intervals' if draw is draw_means else 'band'}"
     panel.note(f"{what} {band}" if has_standard_errors(fit) else what, *found.conditions)
+    if points and by is not None and not found.by_levels:
+        panel.note(f"Each point has the colour of the nearest {by}")
     if np.isnan(estimate).any():
         panel.note("Not shown where the data cannot determine it")
     return panel.ax
@@ -85,20 +88,22 @@ def effects(
 
 def draw_curves(panel: Panel, found: "Effects", curves: Floats, y: Floats) -> list[Any]:
     """A curve in its band for each group, only as far as that group's data go."""
-    data_x, handles = found.against.numbers(), []
+    data_x, count, handles = found.against.numbers(), len(found.group_names), []
     x_unit = axis.unit(panel, "x", data_x)
     if found.against.is_dates:
         axis.dates(panel)
-    for k, style in enumerate(group_styles(len(found.group_names))):
+    for k, style in enumerate(group_styles(count)):
         own = found.groups == k
         panel.points(data_x[own] / x_unit, y[own], style=style, of=len(y))
         inside = np.ones(len(found.x), dtype=bool)
         if found.by_levels and own.any() and np.ptp(data_x[own]):
             inside = (data_x[own].min() <= found.x) & (found.x <= data_x[own].max())
         x, (estimate, lower, upper) = found.x[inside] / x_unit, curves[:, k, inside]
-        band = panel.ax.fill_between(x, lower, upper, gid="band", **SHADE | {"color": style.colour})
-        line = panel.line(x, estimate, "fit", color=style.colour, ls=style.dashes, lw=1.8)
-        handles.append((band, line, panel.marker(style)))
+        shade = SHADE | {"color": style.colour, "alpha": min(0.18, 1 / count)}
+        band = panel.ax.fill_between(x, lower, upper, gid="band", **shade)
+        width = 1.8 if count < 8 else 1.0
+        line = panel.line(x, estimate, "fit", color=style.colour, ls=style.dashes, lw=width)
+        handles.append((band, line, panel.marker(style))[int(np.isnan(lower).all()) :])
     return handles
 
 
@@ -112,10 +117,11 @@ def draw_means(panel: Panel, found: "Effects", curves: Floats, y: Floats) -> lis
         own, shift = found.groups == k, (k - (count - 1) / 2) * width
         panel.points((factor.codes + spread + shift)[own], y[own], style=style, of=len(y))
         x, (estimate, lower, upper) = found.x + shift, curves[:, k]
-        panel.ax.vlines(x, lower, upper, color=style.colour, lw=2, zorder=3, gid="band")
+        colour = style.colour if count > 1 else INK
+        panel.ax.vlines(x, lower, upper, color=colour, lw=2, zorder=3, gid="band")
         dots = {"marker": style.marker, "ms": 7 if len(x) * count <= 30 else 4, "mec": "white"}
         joined = {"ls": style.dashes if count > 1 else "none", "lw": 1}  # to show an interaction
-        handles.append(panel.line(x, estimate, "fit", color=style.colour, **dots, **joined))
+        handles.append(panel.line(x, estimate, "fit", color=colour, **dots, **joined))
     return handles
 
 
@@ -232,6 +238,8 @@ def conditions(fit: Fit, grid: Grid, at: Mapping[str, Any]) -> list[str]:
             if len(value) > 1:
                 held.append(f"the means of {name}")
             else:
+                if value.dtype.kind == "M":  # a mean of days needs no time of day
+                    value = value.astype(np.asarray(column.values).dtype)
                 text = f"{value[0]:.4g}" if value.dtype.kind == "f" else spell(value)[0]
                 held.append(f"{name} = {text}")
     parts = (("At", held), ("Averaged over", grid.averaged))

@@ -69,6 +69,11 @@ def chosen_names(option: str, wanted: Any, choices: Sequence[str], default: Sequ
     return names
 
 
+def unquoted(name: str) -> str:
+    """A column's name without the backticks that a formula needs."""
+    return name[1:-1] if name.count("`") == 2 and name[0] == name[-1] == "`" else name
+
+
 def shorten(text: str, most: int = 28) -> str:
     """Text cut in the middle, since names that differ tend to do so at an end."""
     text = str(text)

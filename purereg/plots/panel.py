@@ -22,7 +22,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from purereg.arrays import Floats
-from purereg.data import Factor
 from purereg.errors import PureregError
 from purereg.numerics.lowess import lowess
 from purereg.plots import clouds
@@ -60,7 +59,7 @@ class Style:
 class Panel:
     """Axes, the user's or new ones, with a title and the names of x and y.
 
-    A new figure is wider if x is a factor with many `levels`, or if a `legend` goes beside it.
+    A new figure is wider if x has many `places` for levels, or if a `legend` goes beside it.
     """
 
     def __init__(
@@ -70,13 +69,12 @@ class Panel:
         x_name: str,
         y_name: str,
         *,
-        levels: Any = None,
+        places: int = 0,
         legend: bool = False,
     ) -> None:
         if ax is None:
-            count = len(levels.levels) if isinstance(levels, Factor) else 0
-            width = min(max(5.2, 0.2 * count), 10.5) + 1.2 * legend
-            ax = artists().new_figure(1, 1, (width, 4 + (count > 12) * 0.6))[0]
+            width = min(max(5.2, 0.2 * places), 10.5) + 1.2 * legend
+            ax = artists().new_figure(1, 1, (width, 4 + (places > 12) * 0.6))[0]
         if not isinstance(ax, artists().plt.Axes):
             raise PureregError(f"ax must be matplotlib axes, not {type(ax).__name__}")
         self.ax, inches = ax, ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi
@@ -209,11 +207,11 @@ class Panel:
 
 
 def group_styles(count: int) -> list[Style]:
-    """A look for each group. Past seven, the colours run from dark to light."""
-    colours: Any = (BLUE, RED, GREEN, PURPLE, ORANGE, INK, SKY)[:count]
-    if count > len(colours):
-        colours = artists().plt.get_cmap("viridis")(np.linspace(0, 0.9, count)).tolist()
-    return list(map(Style, colours, cycle(MARKERS), cycle(DASHES)))
+    """A look for each group. Past seven, only their colours differ, from dark to light."""
+    if count <= len(MARKERS):
+        colours = (BLUE, RED, GREEN, PURPLE, ORANGE, INK, SKY)[:count]
+        return list(map(Style, colours, MARKERS, cycle(DASHES)))
+    return list(map(Style, artists().plt.get_cmap("viridis")(np.linspace(0, 0.9, count)).tolist()))
 
 
 def artists() -> ModuleType:

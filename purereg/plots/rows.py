@@ -65,7 +65,7 @@ def leverage(fit: Fit, *, against: Any = None, label: int = 5, ax: Any = None) -
     """
     rows, names = RowMeasures.of(fit, "leverage"), Names.of(fit, label)
     along = row_numbers(fit) if against is None else along_axis(fit, against)
-    panel = Panel(ax, "Leverage", along.name, "Leverage", levels=along.values)
+    panel = Panel(ax, "Leverage", along.name, "Leverage", places=along.n_levels)
     x, h, threshold = place(panel, along), rows.leverage, rows.leverage_threshold
     panel.note_missing(x, names, f"no {along.name}")
     panel.points(x, h)

@@ -18,7 +18,7 @@ def test_matches_r(golden, case):
 
 
 @given(seeds, st.integers(20, 5000), st.floats(0.3, 1))
-def test_the_nodes_stand_in_for_the_points_exactly(seed, n, span):
+def test_each_anchor_has_the_height_of_its_weighted_line(seed, n, span):
     rng = np.random.default_rng(seed)
     x, y = rng.uniform(size=n), rng.normal(size=n)
     at, heights = lowess(x, y, span=span, passes=0)
@@ -44,3 +44,12 @@ def test_five_points_are_joined_up_and_not_weighted_by_rounding_error(seed):
 
 def test_one_point_is_its_own_smooth():
     np.testing.assert_allclose(lowess(np.array([2.0]), np.array([7.0])), [[2], [7]])
+
+
+@pytest.mark.parametrize("shape", [np.positive, np.exp, np.round, lambda z: np.exp(3 * z)])
+def test_pooling_hardly_moves_the_curve(shape, monkeypatch):
+    z, e = np.random.default_rng(0).normal(size=(2, 12_000))
+    x, y = shape(z), np.sin(z) + e**3 / 4
+    pooled = lowess(x, y)
+    monkeypatch.setattr("purereg.numerics.lowess.MOST_POINTS", len(x))
+    np.testing.assert_allclose(pooled, lowess(x, y), atol=1e-4 * y.std())
