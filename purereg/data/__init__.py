@@ -3,8 +3,8 @@
 from purereg.data.bundled import BUNDLED, load
 from purereg.data.columns import Column, Logical, factor, to_column
 from purereg.data.containers import check_row_order
+from purereg.data.csv.reader import read_csv
 from purereg.data.factors import Factor, as_factor
-from purereg.data.files import read_csv
 from purereg.data.labels import RowLabels
 from purereg.data.source import Source
 from purereg.data.spelling import format_number, nearest_name

@@ -7,7 +7,7 @@
 
 import os
 
-from purereg.data.files import read_csv
+from purereg.data.csv.reader import read_csv
 from purereg.data.table import Table
 from purereg.errors import check_choice
 

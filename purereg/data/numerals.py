@@ -36,7 +36,7 @@ _AMOUNT = (
 
 def is_number(cell: str) -> bool:
     """Whether a cell is a number under either decimal mark."""
-    return re.fullmatch(_ANY, cell) is not None
+    return cell.replace(".", "", 1).isdecimal() or re.fullmatch(_ANY, cell) is not None
 
 
 def share_units(cells: Sequence[str]) -> bool:

@@ -15,9 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from purereg.data.cells import Unread
 from purereg.data.columns import Column, interpret
 from purereg.data.containers import check_row_order, headings, library, unwrap
+from purereg.data.csv.cells import Unread
 from purereg.data.factors import Factor, as_factor, nest
 from purereg.data.labels import RowLabels
 from purereg.data.spelling import (

@@ -20,8 +20,8 @@ from numpy.typing import NDArray
 
 from purereg.arrays import Ints
 from purereg.data import display, export
-from purereg.data.cells import Unread
 from purereg.data.containers import headings, unwrap
+from purereg.data.csv.cells import Unread
 from purereg.data.factors import Factor, spell_cell
 from purereg.data.labels import RowLabels
 from purereg.data.spelling import named_twice, no_column, one_line, suggest, ticked, unequal_lengths

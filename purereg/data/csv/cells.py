@@ -9,6 +9,7 @@ array([ 1.5,  nan, -2. ])
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +24,9 @@ from purereg.data.numerals import OTHER_MARK, find_stray, is_number, read_number
 
 MISSING = ("NA", "N/A", "#N/A", "NaN")
 _TO_ASCII = str.maketrans("０１２３４５６７８９．，－\xa0\u2009\u202f", "0123456789.,-   ")
+_DECIMAL = r"[-+]?\d+(?:[.,]\d*)?(?:[eE][-+]?\d+)?"
+_ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(?::\d\d)?)?(?=\0|$)")
+_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _LOGICALS = {"true": True, "false": False}
 
 
@@ -38,9 +42,9 @@ class Style:
 
 @dataclass(frozen=True, eq=False)
 class Unread:
-    """A column left as text, with the line of each cell and what is wrong."""
+    """A column that no model may use as it stands, with the line of each cell and what is wrong."""
 
-    cells: NDArray[np.object_]
+    cells: NDArray[Any]
     lines: Ints
     style: Style
     problem: str
@@ -49,10 +53,12 @@ class Unread:
         return len(self.cells)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        return np.array(self.cells, dtype=dtype)
+        return np.array(self.cells, dtype=dtype, copy=copy)
 
     def take(self, rows: Ints) -> "NDArray[Any] | Unread":
         """Some of the rows, read afresh, since the faulty ones may be gone."""
+        if self.cells.dtype != object:
+            return _without_codes(self.cells[rows], self.lines[rows], self.style)
         text = "\0".join(cell or "" for cell in self.cells[rows])
         return read_column(text, self.lines[rows], self.style)
 
@@ -61,35 +67,59 @@ def read_column(text: str, lines: Ints, style: Style) -> NDArray[Any] | Unread:
     """Read one column, given as its cells joined by NUL and the line that each is on."""
     if not len(lines):
         return np.empty(0)
-    plain = _plain_numbers(text, style)
+    plain = _read_plain(text, style)
     values = _read_cells(text.split("\0"), lines, style) if plain is None else plain
     if isinstance(values, Unread) or values.dtype.kind not in "if":
         return values
     if style.missing != MISSING:  # a code such as -999 may also be written -999.0
-        codes = [_plain_numbers(spelling.replace(",", "."), Style()) for spelling in style.missing]
-        is_code = np.isin(values, [code for code in codes if code is not None])
+        codes = [float(s.replace(",", ".")) for s in style.missing if re.fullmatch(_DECIMAL, s)]
+        is_code = np.isin(values, codes)
         values = np.where(is_code, np.nan, values) if is_code.any() else values
-    return _keep_whole(values, text) if values.dtype == float else values
+    values = _keep_whole(values, text) if values.dtype == float else values
+    return _without_codes(values, lines, style) if values.dtype != object else values
 
 
-def _plain_numbers(text: str, style: Style) -> NDArray[Any] | None:
+def _read_plain(text: str, style: Style) -> NDArray[Any] | None:
     """The usual column, which numpy can read as it stands; None if it needs more thought."""
-    if not re.match(r"([-+]?[\d.,]*([eE][-+]?\d+)?|NA) *(\0|$)", text):
-        return None
-    if any(char in text for char in ",.;\n" if char != style.decimal):
+    data = text.encode()
+    if iso := _ISO.match(text):
+        shape = (iso[0] + "\0").encode().translate(_ZEROS)
+        if (data + b"\0").translate(_ZEROS) != shape * (len(data) // len(shape) + 1):
+            return None
+        with suppress(ValueError):
+            return np.frombuffer(data + b"\0", f"S{len(shape)}").astype(
+                "M8[s]" if iso[1] else "M8[D]"
+            )
+    marks = data.translate(None, b"0123456789\0")
+    if marks.translate(None, b"-+eE NA" + style.decimal.encode()):
         return None
     padded = f";{text};".replace(",", ".").replace("\0", ";")
-    for blank in (";;", ";NA;") if "NA" in style.missing else (";;",):
+    for blank in (";;", ";NA;") if b"N" in marks and "NA" in style.missing else (";;",):
         if blank in padded:  # twice, because neighbours share a separator
-            padded = padded.replace(blank, ";nan;").replace(blank, ";nan;")
-    if not padded.encode().translate(None, b";0123456789"):  # counts parse five times as fast
-        counts = np.fromstring(padded[1:-1], np.int64, sep=";")
-        if counts.max() < EXACT_INTEGERS:
-            return counts
-    try:
+            padded, marks = padded.replace(blank, ";nan;").replace(blank, ";nan;"), b"nan"
+    if (
+        not marks
+        and (counts := np.fromstring(padded[1:-1], np.int64, sep=";")).max() < EXACT_INTEGERS
+    ):
+        return counts  # counts parse five times as fast
+    with suppress(ValueError):
         return np.loadtxt([padded[1:-1]], delimiter=";", comments=None, ndmin=1)
-    except ValueError:
-        return None
+    return None
+
+
+def _without_codes(values: NDArray[Any], lines: Ints, style: Style) -> NDArray[Any] | Unread:
+    """Numbers, unless the likes of -999 recurs, where no other is negative or anywhere near."""
+    code = np.fmin.reduce(values, initial=0)
+    if code > -99 or not re.fullmatch(r"-9{2,}(?:\.9*0?)?", str(code)):
+        return values
+    rows, rest = np.flatnonzero(values == code), values[values > code]
+    if len(rows) < 2 or (rest.size and rest.min() < 0 and rest.min() - code < np.ptp(rest) / 2):
+        return values
+    problem = (
+        f"has {code:g} in {len(rows):,} rows, first row {rows[0] + 1} (line {lines[rows[0]]}), "
+        f"which looks like a code for missing; pass read_csv missing={[*style.missing, f'{code:g}']}"
+    )
+    return Unread(values, lines, style, problem)
 
 
 def _keep_whole(values: Floats, text: str) -> NDArray[Any]:
@@ -119,6 +149,9 @@ def _read_cells(cells: list[str], lines: Ints, style: Style) -> NDArray[Any] | U
         row = np.argmax(codes == np.flatnonzero(known)[place])
         problem = f"holds {kind} row {row + 1} (line {lines[row]}) has {texts[codes[row]]!r}; {fix}"
         return Unread(texts[codes], lines, style, problem)
+    if found is None:  # among words, Na is sodium and Nan is a name
+        exact = {"", *(("NA",) if style.missing == MISSING else style.missing)}
+        return np.array([None if cell in exact else cell for cell in cells], dtype=object)[codes]
     if known.all():
         return found[codes]
     values = np.full(len(cells), None, dtype=object if found.dtype == bool else found.dtype)
@@ -126,8 +159,8 @@ def _read_cells(cells: list[str], lines: Ints, style: Style) -> NDArray[Any] | U
     return values[codes]
 
 
-def _read_distinct(cells: list[str], counts: Ints, style: Style) -> NDArray[Any]:
-    """Read a column's distinct cells, none of them missing, or raise CellError."""
+def _read_distinct(cells: list[str], counts: Ints, style: Style) -> NDArray[Any] | None:
+    """Read a column's distinct cells, none of them missing, or raise CellError; None for words."""
     plain = cells
     if not all(map(str.isascii, cells)):  # full-width digits, no-break spaces
         plain = [cell.translate(_TO_ASCII) for cell in cells]
@@ -148,7 +181,7 @@ def _read_distinct(cells: list[str], counts: Ints, style: Style) -> NDArray[Any]
         if is_number(plain[stray]):
             fix = "give every number the same decimal mark (see decimal= in read_csv)"
         raise CellError(stray, "numbers, but", fix)
-    return np.array(cells, dtype=object)
+    return None
 
 
 def _numbers(cells: Sequence[str], style: Style) -> Floats | None:

@@ -1,0 +1,1 @@
+"""From a file of text to a Table. Start reading at `reader`."""

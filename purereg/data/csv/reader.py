@@ -1,0 +1,184 @@
+"""How does a CSV file, as people really save or type it, become a Table?
+
+`layout` finds the table in the file, `rows` cuts it into columns, `cells` reads each one, and
+`tidy` looks the result over. Whatever could be read in two ways is an error that names the line
+and the option that settles it.
+
+>>> import io
+>>> read_csv(io.StringIO("dose;yield\\n1;2,5\\n2;NA\\n"))
+  dose yield
+1    1   2.5
+2    2    NA
+"""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import IO, Any
+
+import numpy as np
+
+from purereg.data.csv.cells import MISSING, Style, read_column
+from purereg.data.csv.layout import find_layout
+from purereg.data.csv.rows import split_columns
+from purereg.data.csv.tidy import tidied
+from purereg.data.dates import ORDERS
+from purereg.data.numerals import OTHER_MARK, proves
+from purereg.data.spelling import composed, no_column, one_line
+from purereg.data.table import Table
+from purereg.errors import PureregError, check_choice, check_count, quiet, warn
+from purereg.printing import counted
+
+
+@quiet
+def read_csv(
+    path: str | os.PathLike[str] | IO[str] | IO[bytes],
+    *,
+    encoding: str = "utf-8-sig",
+    labels: str | None = None,
+    sep: str | None = None,
+    decimal: str | None = None,
+    dates: str | None = None,
+    missing: str | Iterable[str] = MISSING,
+    skip: int | None = None,
+    header: bool = True,
+) -> Table:
+    """Read a CSV file, given by its path or already open, into a Table.
+
+    Columns become numbers, logicals, dates or text. Lines above the header become the table's
+    `title`; notes and totals below it are left out with a warning. A column with a stray or
+    ambiguous cell stays text, and is an error if a model uses it.
+
+    encoding: the file's, if it is not UTF-8; "cp1252" is usual on Windows.
+    labels: the column that names the rows. By default, a first column that has no name.
+    missing: the spellings of a missing value, besides an empty cell.
+    header: False if no line names the columns, which are then V1, V2, ...
+
+    The rest are found from the file, and an error asks for one if the file leaves doubt:
+    sep: the character between cells; " " is any run of spaces and tabs.
+    decimal: "." or ",". The other one may separate thousands.
+    dates: the order in 01/02/03, as "dmy", "mdy" or "ymd".
+    skip: the number of lines above the header.
+    """
+    _check_options(sep, decimal, dates, missing, skip, header)
+    is_one = isinstance(missing, str) or not isinstance(missing, Iterable)
+    spellings = tuple(map(str, [missing] if is_one else missing))
+    lines = _read_text(path, encoding).split("\n")
+    if declared := re.fullmatch(r'(?i)"?sep=(.)"?\W*', lines[0]):  # a hint that Excel understands
+        sep, lines[0] = sep or declared[1], ""
+    layout = find_layout(lines, sep, skip, header)
+    if not layout.names:
+        raise PureregError(
+            f"line {layout.top + 1} has {counted(layout.width, 'cell')}, and no header above it "
+            f"names as many; add one, or pass read_csv header=False, or skip={layout.top} if this is it"
+            if layout.width
+            else f"the file has no table from line {skip + 1} on"
+            if skip
+            else "the file is empty"
+        )
+    body = layout.body(lines)
+    texts, numbers, comments = split_columns(lines, body, layout.sep, layout.names)
+    notes = comments + [i for i in range(body.stop, len(lines)) if re.search(r"\w", lines[i])]
+    for i in notes[:1]:
+        warn(
+            f"left out {counted(len(notes), 'line')} of notes, from line {i + 1}: {lines[i][:60]!r}"
+        )
+    title = "\n".join(
+        filter(None, (line.strip(layout.sep + ' \t"') for line in lines[: layout.top]))
+    )
+    del lines
+
+    style = Style(
+        *((decimal, True) if decimal else _find_decimal(texts, layout.sep)), dates, spellings
+    )
+    cells, own = _name_columns(layout.names, texts, labels, header)
+    columns = {name: read_column(text, numbers, style) for name, text in cells.items()}
+    labelled = (
+        None
+        if own is None
+        else np.array([*map(str.strip, own.split("\0"))], object)[: len(numbers)]
+    )
+    return tidied(Table(columns, labels=labelled, title=title or None), numbers)
+
+
+def _check_options(
+    sep: Any, decimal: Any, dates: Any, missing: Any, skip: Any, header: Any
+) -> None:
+    if not isinstance(header, bool | np.bool_):
+        raise PureregError(f"header must be True or False, not {header!r}; see also skip=")
+    if missing is None:
+        raise PureregError("missing must list spellings; give () for none but the empty cell")
+    if sep is not None and (not isinstance(sep, str) or len(sep) != 1 or sep in '"\r\n\0'):
+        raise PureregError(f"sep must be one character, such as ';', not {sep!r}")
+    if decimal is not None:
+        check_choice("decimal", decimal, OTHER_MARK)
+    if dates is not None:
+        check_choice("dates", dates, ORDERS)
+    if skip is not None:
+        check_count("skip", skip, least=0)
+
+
+def _read_text(path: Any, encoding: str) -> str:
+    """The whole file, with one kind of line end and one way to write each accent."""
+    advice = "give its encoding with encoding= (--encoding), such as 'cp1252' or 'utf-16'"
+    text: object
+    try:
+        if isinstance(path, str | os.PathLike):
+            with open(os.path.expanduser(path), encoding=encoding, newline="") as file:
+                text = file.read()
+        else:
+            text = path.read() if hasattr(path, "read") else None
+            if isinstance(text, bytes):
+                text = text.decode(encoding)
+            elif isinstance(text, str):
+                text.encode()  # standard input may let undecodable bytes through, as surrogates
+    except UnicodeError:
+        used = (getattr(path, "encoding", None) or encoding).removesuffix("-sig")
+        raise PureregError(f"the file is not {used} text; save it as CSV, or {advice}") from None
+    except LookupError:
+        raise PureregError(f"there is no encoding {encoding!r}; {advice}") from None
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise PureregError(f"cannot read {one_line(str(path))}: {reason}") from None
+    if not isinstance(text, str):
+        raise PureregError(f"read_csv needs a path or an open file, not {type(path).__name__}")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise PureregError(f"line {line} has a NUL character; remove it, or {advice}")
+    return composed(text.removeprefix("\ufeff"))
+
+
+def _find_decimal(texts: list[str], sep: str) -> tuple[str, bool]:
+    """The file's decimal mark, and whether its numbers prove it or its separator suggests it."""
+    if sep != ";" and not any("," in text for text in texts):
+        return ".", True
+    proven = [mark for mark in ".," if any(proves(text, mark) for text in texts)]
+    if not proven:
+        return "," if sep == ";" else ".", False
+    if sep == ",":  # here a quoted "1,2" is as likely to be a list
+        return (".", True) if "." in proven else ("", False)
+    if len(proven) == 2:
+        return "", False
+    return proven[0], proven == [","] or sep != ";"  # with semicolons, "1.2" may be only a code
+
+
+def _name_columns(
+    names: list[str], texts: list[str], labels: str | None, header: bool
+) -> tuple[dict[str, str], str | None]:
+    """The columns under names that differ, and apart from them, the one that names the rows."""
+    cells, counts, seen = {}, Counter(names), Counter[str]()
+    for j, (name, text) in enumerate(zip(names, texts, strict=True)):
+        if name or not header or text.replace("\0", "").strip():
+            if not name or counts[name] > 1:  # no column keeps a name that two had
+                seen[name] += 1
+                name = f"{name}.{seen[name]}" if name else f"V{j + 1}"
+                while name in counts:
+                    name += "_"
+            labels = name if header and labels is None and j == 0 and not names[0] else labels
+            cells[name] = text
+    if labels is not None and (not isinstance(labels, str) or composed(labels) not in cells):
+        raise PureregError(f"labels: {no_column(labels, cells)}")
+    return cells, None if labels is None else cells.pop(composed(labels))
