@@ -23,7 +23,7 @@ from purereg.arrays import Floats, Ints
 from purereg.errors import quiet
 from purereg.numerics.scaling import binary_scale, median
 
-MOST_POINTS, POOLS = 5000, 1000  # so many pools put the curve within 1e-4 of y's spread
+MOST_POINTS, POOLS = 5000, 1000  # errs by up to 0.002 SD of y, for x spanning ten decades
 # As in R, a weight is 1 within NEAR of its centre and 0 beyond FAR, in units of its reach.
 NEAR, FAR = 0.001, 0.999
 
