@@ -17,6 +17,7 @@ Tukey (1949), Biometrics 5, 99. Trefethen and Weideman (2014), SIAM Review 56, 3
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -32,6 +33,7 @@ from purereg.numerics.normal import ROOT_TWO_PI, normal_cdf
 DEPTH = 32  # an integrand is cut off where it has fallen by this power of e
 KNOWN_SD = 1e12  # with more degrees of freedom, s is taken to be 1
 CELLS = 50_000  # of an integrand at a time, which stay in the processor's cache
+CHUNK = 32  # nodes of the lattice
 MAX_STEPS = 80  # the secant method needs about 6, and up to 60 far out in the lower tail
 
 
@@ -124,15 +126,24 @@ def average_over_s(q: Floats, k: float, df: Floats, step: float) -> Floats:
     nodes = np.arange(math.ceil((right - left) / step) + 2)
     start = np.floor((np.log(q / np.hypot(1, q / np.sqrt(2 * df))) + left) / step)
 
-    lattice = np.unique(np.unique(start)[:, None] + nodes)
-    G = sliding_window_view(range_tail(np.exp(lattice * step), k), len(nodes))
+    first_chunks = np.unique(start // CHUNK)
+    chunks = np.unique(first_chunks[:, None] + np.arange(len(nodes) // CHUNK + 2))
+    G = np.concatenate([lattice_tail(chunk, step, k) for chunk in chunks.tolist()])
+    windows = sliding_window_view(G, len(nodes))
+    first = CHUNK * np.searchsorted(chunks, start // CHUNK) + (start % CHUNK).astype(np.intp)
     total = np.empty(len(q))
     for some in row_blocks(len(q), 1 + CELLS // len(nodes)):
         t = (start[some] * step - np.log(q[some]))[:, None] + step * nodes
         weights = density(t, df[some, None])
-        total[some] = np.vecdot(G[np.searchsorted(lattice, start[some])], weights)
+        total[some] = np.vecdot(windows[first[some]], weights)
     distinct, which = np.unique(df, return_inverse=True)
     return total / density(left + step * nodes, distinct[:, None]).sum(axis=1)[which]
+
+
+@lru_cache(maxsize=512)
+def lattice_tail(chunk: float, step: float, k: float) -> Floats:
+    """G on one chunk of the lattice. The search for a quantile asks for the same ones each time."""
+    return range_tail(np.exp((chunk * CHUNK + np.arange(CHUNK)) * step), k)
 
 
 def upper_quantile(p: Floats, k: Floats, df: Floats) -> Floats:

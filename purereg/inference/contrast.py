@@ -156,13 +156,12 @@ class Reader:
         word = re.split(r"\s[-+*/=]|[-+*/=]\s", self.text[self.place :])[0].strip()
         if not word:
             return self.error("expected a coefficient or a number here")
-        nearest = nearest_name(word, tuple(self.names))
-        hint = "" if nearest is None else f" (the nearest is {nearest!r})"
-        return self.error(
-            f"there is no coefficient {word!r}{hint}. A factor's first level has none, "
-            "since it counts as 0; to compare levels, use pairs",
-            len(word),
-        )
+        # A level's name lacks its factor's in front.
+        nearest = next((name for name in self.names if name.endswith(word)), None)
+        nearest = nearest or nearest_name(word, tuple(self.names))
+        hint = "" if nearest is None else f"; the nearest name is {nearest!r}"
+        first = "A factor's first level has none, and counts as 0; pairs compares all the levels"
+        return self.error(f"there is no coefficient {word!r}{hint}. {first}", len(word))
 
     def error(self, cause: str, length: int = 1) -> PureregError:
         return underlined(cause, self.text, self.place, self.place + length)

@@ -16,8 +16,9 @@ Searle, Speed and Milliken (1980), Amer. Statistician 34, 216.
 (['(Intercept)', 'aq', 'bv', 'x'], [[1.0, 0.0, 0.5, 3.2], [1.0, 1.0, 0.5, 3.2]])
 """
 
+import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -27,7 +28,7 @@ from numpy.typing import NDArray
 from purereg.arrays import Floats, Ints
 from purereg.data import Factor
 from purereg.data.containers import unwrap
-from purereg.data.factors import is_missing
+from purereg.data.factors import is_missing, spell
 from purereg.data.spelling import suggest, ticked
 from purereg.errors import PureregError, quiet
 from purereg.fits.combinations import Combinations
@@ -37,6 +38,8 @@ from purereg.formula import Frame
 from purereg.formula.inputs import Input
 from purereg.formula.limits import MAX_CELLS
 from purereg.formula.nodes import Node
+from purereg.inference.nesting import Nest, find_nests
+from purereg.printing import listing
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
 
@@ -53,26 +56,31 @@ def reference_grid(
     `at` gives some inputs values of their own. With `slope`, the rows are derivatives along it.
     """
     frame, p = fit.frame, len(fit.names)
-    axes = reference_values(frame, names, at or {})
-    check_size([names], axes, p)
-    shape = [len(axes[name]) for name in names]
-    index = dict(zip(names, every_cell(shape), strict=True))
-    cells = {name: axes[name][index[name]] for name in names}
-
-    blocks = independent_blocks(frame, axes)
-    check_size(blocks, axes, p)
+    axes = reference_values(frame, names, {} if at is None else at)
+    nests = find_nests(fit, axes)
+    blocks = independent_blocks(frame, axes, nests, names)
+    check_size([*blocks, names], axes, p)
     points = stacked_grids(blocks, axes)
     rows = design_rows(frame, points) if slope is None else slope_rows(frame, points, slope)
 
+    wanted, shape = every_cell(names, axes), [len(axes[name]) for name in names]
     L, start = np.empty((math.prod(shape), p + 1)), 0
     for block, columns in blocks.items():
         sizes = [len(axes[name]) for name in block]
         own = rows[start : (start := start + math.prod(sizes)), columns]
-        own = own.reshape((*sizes, -1), order="F")  # an axis for each input, and one of columns
-        others = tuple(axis for axis, name in enumerate(block) if name not in index)
-        L[:, columns] = own.mean(axis=others)[tuple(index[name] for name in block if name in index)]
-    averaged = [name for name in axes if name not in index and len(axes[name]) > 1]
-    return Grid(cells, shape, L[:, :p], L[:, p], averaged)
+        weights = np.ones(len(own))
+        for nest in nests:
+            if nest.inner in block:
+                weights *= nest.weights(every_cell(block, axes))
+        # Give each input an axis, average along those not wanted, and look up each wanted cell.
+        own, weights = (a.reshape((*sizes, -1), order="F") for a in (own, weights))
+        others = tuple(axis for axis, name in enumerate(block) if name not in wanted)
+        margin = (own * weights).sum(axis=others) / weights.sum(axis=others)
+        L[:, columns] = margin[tuple(wanted[name] for name in block if name in wanted)]
+
+    cells = {name: axes[name][wanted[name]] for name in names}
+    rest = {name: values for name, values in axes.items() if name not in wanted}
+    return Grid(cells, shape, L[:, :p], L[:, p], rest)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +91,7 @@ class Grid:
     shape: list[int]  # how many values each takes
     L: Floats
     offset: Floats
-    averaged: list[str]  # the inputs over whose values each row is a mean
+    others: Columns  # the values of the other inputs, over which each row is a mean
 
     def means(self, fit: WaldFit) -> Combinations:
         """Their estimates, which are NaN where the data cannot determine them."""
@@ -109,6 +117,10 @@ def reference_values(frame: Frame, names: Sequence[str], at: Mapping[str, Any]) 
         axes[name] = values = np.asarray(unwrap([given] if is_one else given, name))
         if not values.size or any(map(is_missing, values.ravel().tolist())):
             raise PureregError(f"at needs one or more values of {ticked(name)}, with none missing")
+        levels = inputs[name].levels
+        for value in spell(values) if levels else ():
+            if value not in levels:
+                raise PureregError(f"{ticked(name)} has no level {value!r}, only {listing(levels)}")
     for name in names:
         if axes[name].ndim > 1:
             raise PureregError(f"{ticked(name)} is a matrix, so it cannot label the rows")
@@ -130,16 +142,19 @@ def inputs_of(nodes: Iterable[Node]) -> set[str]:
     return {name.value for node in nodes for name in node.names()}
 
 
-def independent_blocks(frame: Frame, axes: Columns) -> dict[tuple[str, ...], list[int]]:
+def independent_blocks(
+    frame: Frame, axes: Columns, nests: list[Nest], names: Sequence[str]
+) -> dict[tuple[str, ...], list[int]]:
     """Sets of inputs that vary together, each with the columns of [X, offset] that it sets."""
-    design = frame.design
-    variables = design.expanded.variables
-    needs = [set(), *(inputs_of(variables[v] for v in term) for term in design.term_variables)]
-    needs.append(inputs_of(design.expanded.offsets))
-    varying = {name for name, values in axes.items() if len(values) > 1}
+    design, varying = frame.design, {name for name, values in axes.items() if len(values) > 1}
+    terms = [[design.expanded.variables[name] for name in term] for term in design.term_variables]
+    needs = [inputs_of(nodes) & varying for nodes in ((), *terms, design.expanded.offsets)]
+    for need, nest in itertools.product(needs, nests):
+        if nest.inner in need or (nest.inner in names and need & nest.outer.keys()):
+            need.update([nest.inner], nest.outer)
     columns: dict[frozenset[str], list[int]] = {}
     for j, k in enumerate([*design.assign.tolist(), -1]):
-        columns.setdefault(frozenset(needs[k] & varying), []).append(j)
+        columns.setdefault(frozenset(needs[k]), []).append(j)
 
     blocks: dict[frozenset[str], list[int]] = {}
     for own in sorted(columns, key=len, reverse=True):  # the grid of a:b will do for a and for b
@@ -147,21 +162,21 @@ def independent_blocks(frame: Frame, axes: Columns) -> dict[tuple[str, ...], lis
     return {tuple(sorted(block)): found for block, found in blocks.items()}
 
 
-def every_cell(shape: Sequence[int]) -> Ints:
-    """For each axis, its index in every cell of a grid. The first axis runs fastest."""
-    return np.indices(shape[::-1]).reshape(len(shape), math.prod(shape))[::-1]
+def every_cell(names: Sequence[str], axes: Columns) -> dict[str, Ints]:
+    """For each input, its place along its axis in every cell of a grid. The first is fastest."""
+    places = np.indices([len(axes[name]) for name in names])
+    return {name: own.ravel(order="F") for name, own in zip(names, places, strict=True)}
 
 
-def stacked_grids(blocks: Iterable[Sequence[str]], axes: Columns) -> Columns:
+def stacked_grids(blocks: Collection[Sequence[str]], axes: Columns) -> Columns:
     """One table of each block's grid in turn. An input outside the block has its first value."""
-    grids = [(block, every_cell([len(axes[name]) for name in block])) for block in blocks]
-    size = sum(cells.shape[1] for _, cells in grids)
-    index, start = {name: np.zeros(size, dtype=np.intp) for name in axes}, 0
-    for block, cells in grids:
-        own = slice(start, start := start + cells.shape[1])
-        for name, positions in zip(block, cells, strict=True):
-            index[name][own] = positions
-    return {name: values[index[name]] for name, values in axes.items()} or {"": np.zeros(size)}
+    sizes = [math.prod(len(axes[name]) for name in block) for block in blocks]
+    places, start = {name: np.zeros(sum(sizes), dtype=np.intp) for name in axes}, 0
+    for block, size in zip(blocks, sizes, strict=True):
+        for name, own in every_cell(block, axes).items():
+            places[name][start : start + size] = own
+        start += size
+    return {name: values[places[name]] for name, values in axes.items()} or {"": np.zeros(1)}
 
 
 def design_rows(frame: Frame, points: Columns) -> Floats:

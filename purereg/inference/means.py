@@ -25,6 +25,7 @@ from dataclasses import astuple, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from purereg.arrays import Floats, Ints, row_blocks
 from purereg.data import Table
@@ -95,8 +96,8 @@ def pairs(
 ) -> Table:
     """The differences of `means`, each earlier one minus each later, as in R's `emmeans`.
 
-    adjust   "tukey", "holm" or "none": how p-values and intervals allow for the number of pairs
-             within each level of `by`. Holm's method has no intervals, so those are Bonferroni's.
+    adjust   "tukey", "holm", "bonferroni" or "none": how p-values and intervals allow for the
+             number of pairs within each level of `by`. Holm's intervals are Bonferroni's.
     scale    "response" gives ratios of medians if the response is a logarithm, and else
              differences of medians, by the delta method
 
@@ -208,7 +209,16 @@ def statistics(
 
 def cell_labels(grid: Grid, names: list[str]) -> list[str]:
     """For each cell, its values of some inputs: "A low"."""
-    return list(map(" ".join, zip(*(spell(grid.cells[name]) for name in names), strict=True)))
+    return list(map(" ".join, zip(*(spelled(grid.cells[name]) for name in names), strict=True)))
+
+
+def spelled(values: NDArray[Any]) -> list[str]:
+    """Values as text. A fraction is cut to five digits, unless that makes two of them alike."""
+    full = spell(values)
+    if values.dtype.kind != "f":
+        return full
+    short = [format(x, ".5g" if abs(x) < 1e4 else ".0f") for x in values.tolist()]
+    return short if len(set(short)) == len(set(full)) else full
 
 
 def conditional(labels: list[str], within: list[str]) -> list[str]:
@@ -219,7 +229,14 @@ def conditional(labels: list[str], within: list[str]) -> list[str]:
 def describe(heading: str, grid: Grid, within: list[str]) -> list[str]:
     """The first lines of a title."""
     heading += f", within {':'.join(within)}" if within else ""
-    heading += f", averaged over {listing(grid.averaged)}" if grid.averaged else ""
+    averaged, held = [], []
+    for name, values in grid.others.items():
+        if len(values) > 1:
+            averaged.append(name)
+        else:
+            held.append(f"{name} = {spelled(values)[0]}" if values.ndim == 1 else f"mean {name}")
+    heading += f", averaged over {listing(averaged)}" if averaged else ""
+    heading += f", at {listing(held)}" if held else ""
     return paragraph(heading)
 
 
@@ -228,4 +245,20 @@ def assemble(
 ) -> Table:
     """The Table. An input that is called "df" or "lower" gives way to the statistic."""
     named = {name + "_" * (name in columns): values for name, values in cells.items()}
-    return Table(named | columns, labels=labels, title="\n".join(filter(None, title)))
+    return GroupTable(named | columns, labels=labels, title="\n".join(filter(None, title)))
+
+
+class GroupTable(Table):
+    """A Table whose first columns repeat its labels, for programs. People are shown the rest."""
+
+    def shown(self) -> Table:
+        return self[list(self.columns[self.columns.index("estimate") :])]
+
+    def __repr__(self) -> str:
+        return repr(self.shown())
+
+    def _repr_html_(self) -> str:
+        return self.shown()._repr_html_()
+
+    def to_markdown(self, *args: Any, **options: Any) -> str:
+        return self.shown().to_markdown(*args, **options)

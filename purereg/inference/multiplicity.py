@@ -28,6 +28,7 @@ from purereg.fits.combinations import Combinations
 ADJUSTMENTS = {
     "tukey": "p-values and intervals are Tukey's, for {k} means",
     "holm": "p-values are Holm's and intervals Bonferroni's, for {m} pairs",
+    "bonferroni": "p-values and intervals are Bonferroni's, for {m} pairs",
     "none": "p-values and intervals are not adjusted for the number of pairs",
 }
 
@@ -40,15 +41,22 @@ def adjusted(found: Combinations, k: int, adjust: str, level: float) -> tuple[Fl
     # A difference that cannot be estimated is no chance of a false finding.
     m = np.isfinite(found.estimate).reshape(-1, size).sum(axis=1).clip(1).repeat(size)
     df = np.where(found.df > 0, found.df, np.nan)
-    if adjust == "holm":
-        p_value = holm(found.p_value.reshape(-1, size)).ravel()
-        critical = qt((1 - level) / (2 * m), df, lower_tail=False)
+    # Quantiles are dear, and most pairs share theirs. A complex number holds both parameters.
+    distinct, which = np.unique(m + 1j * df.round(9), return_inverse=True)
+    if adjust == "tukey":
+        p_value = ptukey(math.sqrt(2) * np.abs(found.t_value), n_means(m), df, lower_tail=False)
+        critical = qtukey(level, n_means(distinct.real), distinct.imag) / math.sqrt(2)
     else:
-        n_means = (1 + np.sqrt(1 + 8 * m)) / 2  # so many have m pairs
-        p_value = ptukey(math.sqrt(2) * np.abs(found.t_value), n_means, df, lower_tail=False)
-        critical = qtukey(1 - level, n_means, df, lower_tail=False) / math.sqrt(2)
-    margin = critical * found.std_error
+        p = found.p_value
+        p_value = holm(p.reshape(-1, size)).ravel() if adjust == "holm" else np.minimum(m * p, 1)
+        critical = qt((1 - level) / (2 * distinct.real), distinct.imag, lower_tail=False)
+    margin = critical[which] * found.std_error
     return p_value, np.column_stack([found.estimate - margin, found.estimate + margin])
+
+
+def n_means(m: Floats) -> Floats:
+    """How many means have m pairs."""
+    return (1 + np.sqrt(1 + 8 * m)) / 2
 
 
 def holm(p: Floats) -> Floats:

@@ -32,5 +32,5 @@ def test_leverage_one_costs_only_its_own_coefficient(toy):
 def test_bad_requests(toy):
     with pytest.raises(pr.PureregError, match="vcov must be one of"):
         pr.coef_test(pr.lm("y ~ x", toy), vcov="HC9")
-    with pytest.raises(pr.PureregError, match="needs an lm fit"):
-        pr.coef_test(pr.rlm("y ~ x", toy))
+    with pytest.raises(pr.PureregError, match="needs independent errors"):
+        pr.coef_test(pr.gls("y ~ x", toy, correlation=pr.AR1(phi=0.5)))
