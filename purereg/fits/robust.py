@@ -54,6 +54,13 @@ class ResistantFit(Fit):
             "shrinkage": estimate.shrinkage,
         }
 
+    def stored(self) -> dict[str, Any]:
+        return super().stored() | {"history": dict(vars(self.history))}
+
+    @classmethod
+    def restored(cls, shared: dict[str, Any], own: dict[str, Any]) -> Fit:
+        return super().restored(shared, own | {"history": History(**own["history"])})
+
     def row_measures(self) -> dict[str, Floats]:
         return {"weight": self.robust_weights}
 

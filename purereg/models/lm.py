@@ -152,8 +152,8 @@ class LinearFit(WaldFit):
     def refit_batch(self, batch: Batch) -> tuple[Floats, Floats]:
         """For the bootstrap: each data set's coefficients, and its σ as a multiple of ours."""
         coef = batch.least_squares()
-        e = batch.residuals(coef[:, None])
-        return coef, np.sqrt(np.vecdot(e, e) / self.df_residual)
+        e = batch.residuals(coef)
+        return coef, np.sqrt(np.vecdot(e, e) / self.df_residual)[:, None]
 
     def summary(self) -> Text:
         kind = "Multiple" if self.frame.design.intercept else "Uncentred"

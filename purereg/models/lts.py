@@ -18,11 +18,11 @@ from typing import Any
 
 import numpy as np
 
-from purereg.arrays import Bools, Floats, Ints, frozen_property
+from purereg.arrays import Bools, Floats, Ints, frozen_property, read_only
 from purereg.distributions.r_random import RRandom
 from purereg.errors import check_choice, check_count, quiet
 from purereg.fits import summary
-from purereg.fits.fit import issue_warnings
+from purereg.fits.fit import Fit, issue_warnings
 from purereg.fits.lts_scale import Reweighted, asymptotic_scale, reweight, trimmed_scale
 from purereg.fits.robust import ResistantFit
 from purereg.fits.solve_frame import response
@@ -169,6 +169,18 @@ class TrimmedFit(ResistantFit):
     @property
     def rejected(self) -> Bools:
         return self.is_outlier
+
+    def stored(self) -> dict[str, Any]:
+        # These two could be computed again, but a later release might do that by another rule.
+        return super().stored() | {"scale": self.scale, "is_outlier": self.is_outlier}
+
+    @classmethod
+    def restored(cls, shared: dict[str, Any], own: dict[str, Any]) -> Fit:
+        fields = dict(own)
+        cached = {name: read_only(fields.pop(name)) for name in ("scale", "is_outlier")}
+        fit = super().restored(shared, fields)
+        vars(fit).update(cached)
+        return fit
 
     def refit(self, frame: Frame) -> "TrimmedFit":
         options = self.options

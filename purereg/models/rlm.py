@@ -14,7 +14,7 @@ Huber (1973), Ann. Statist. 1, 799. Yohai (1987), Ann. Statist. 15, 642.
 """
 
 import math
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -24,7 +24,7 @@ from purereg.arrays import Bools, Floats, frozen_property
 from purereg.data import Table
 from purereg.errors import PureregError, check_choice, quiet
 from purereg.fits import summary
-from purereg.fits.fit import issue_warnings
+from purereg.fits.fit import Fit, issue_warnings
 from purereg.fits.lts_scale import CUTOFF
 from purereg.fits.robust import ResistantFit
 from purereg.fits.solve_frame import resistant_solution, response, with_row_label
@@ -35,7 +35,7 @@ from purereg.solvers.irls import TOL, irls
 from purereg.solvers.linear.centring import Basis
 from purereg.solvers.robust.batch import Batch
 from purereg.solvers.robust.draws import iterate_each
-from purereg.solvers.robust.psi import Psi, choose_psi
+from purereg.solvers.robust.psi import Psi, choose_psi, describe_psi
 from purereg.solvers.robust.s_estimate import mm_estimate, s_estimate
 from purereg.solvers.robust.wild_rows import WildRowError
 
@@ -131,9 +131,9 @@ class RobustFit(ResistantFit, WaldFit):
         return Table(columns, labels=self.labels[order])
 
     def summary(self) -> Text:
-        psi = self.psi
-        constants = ", ".join(f"{c:g}" for c in astuple(psi))
-        title = f"Robust {self.method}-estimate, {type(psi).__name__} psi ({constants})"
+        name, tuning = describe_psi(self.psi)
+        constants = ", ".join(f"{c:g}" for c in tuning)
+        title = f"Robust {self.method}-estimate, {name.title()} psi ({constants})"
         low = np.flatnonzero(self.robust_weights < 0.5)
         low = low[np.argsort(self.robust_weights[low], kind="stable")]
         lines = [
@@ -159,11 +159,11 @@ class RobustFit(ResistantFit, WaldFit):
 
     @property
     def options(self) -> dict[str, Any]:
-        name = type(self.psi).__name__.lower()
+        name, tuning = describe_psi(self.psi)
         changed = {
             "method": None if self.method == "M" else self.method,
             "psi": None if self.method == "MM" or name == "huber" else name,
-            "tuning": None if self.psi == type(self.psi)() else astuple(self.psi),
+            "tuning": None if self.psi == choose_psi(name, None) else tuning,
             "tol": None if self.tol == TOL else self.tol,
         }
         return {option: value for option, value in changed.items() if value is not None}
@@ -197,6 +197,13 @@ class RobustFit(ResistantFit, WaldFit):
         if part.rank < self.rank:
             return self.solution.basis
         return Basis(part.basis.centre, part.basis.matrix * math.sqrt(good.mean()))
+
+    def stored(self) -> dict[str, Any]:
+        return super().stored() | {"psi": describe_psi(self.psi)}
+
+    @classmethod
+    def restored(cls, shared: dict[str, Any], own: dict[str, Any]) -> Fit:
+        return super().restored(shared, own | {"psi": choose_psi(*own["psi"])})
 
     def refit(self, frame: Frame) -> "RobustFit":
         return fit_robust(frame, **self.options)

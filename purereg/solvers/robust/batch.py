@@ -55,8 +55,6 @@ class Batch:
 
     def residuals(self, b: Floats) -> Floats:
         """y - Zb."""
-        if b.ndim == 3 and b.shape[1] == 1 < len(self.y):  # until lm.py has moved
-            return self.residuals(b[:, 0])[:, None]
         fitted = times(b, self.Z.mT)
         return np.subtract(self.y, fitted, out=fitted)
 

@@ -18,7 +18,7 @@ array([1.  , 0.25])
 
 import math
 import numbers
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -76,6 +76,11 @@ class Hampel:
 
 Psi: TypeAlias = Huber | Bisquare | Hampel
 FAMILIES: dict[str, type[Psi]] = {"huber": Huber, "bisquare": Bisquare, "hampel": Hampel}
+
+
+def describe_psi(psi: Psi) -> tuple[str, tuple[float, ...]]:
+    """The name and the constants from which `choose_psi` makes this ψ."""
+    return type(psi).__name__.lower(), astuple(psi)
 
 
 def choose_psi(name: str, tuning: Any) -> Psi:
