@@ -1,3 +1,20 @@
-"""Models of the errors: arrays in, a whitener out."""
+"""Models of the errors: arrays in, a whitener out.
 
-__all__: list[str] = []
+whitener      what every fit has: the L that makes its errors independent and alike
+structure     the interface of a model of the errors; start reading here
+    rows          where a structure finds its times, groups and covariates
+    parameters    what the search needs to know of each parameter
+error_model   any variance functions and a correlation, joined
+
+Variances: var_ident, var_exp, var_power, var_const_power.
+Correlations: ar1 and arma (on a `timeline`), comp_symm, spatial.
+"""
+
+from purereg.covariance.ar1 import AR1
+from purereg.covariance.comp_symm import CompSymm
+from purereg.covariance.var_const_power import VarConstPower
+from purereg.covariance.var_exp import VarExp
+from purereg.covariance.var_ident import VarIdent
+from purereg.covariance.var_power import VarPower
+
+__all__ = ["AR1", "CompSymm", "VarConstPower", "VarExp", "VarIdent", "VarPower"]

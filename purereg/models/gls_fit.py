@@ -1,95 +1,148 @@
-"""How sure can we be of φ and σ? What a fit with AR(1) errors reports.
+"""What does a fit with a model of its errors report?
 
-Near its peak, the log-likelihood is nearly a parabola in θ (ar1.py), and its curvature ℓ'' gives
-θ the standard error 1/√(-ℓ''). We build the interval there and map its ends to φ, so that they
-stay between -1 and 1. That for σ is built on log σ, and allows for the doubt about θ.
-
-Pinheiro and Bates (2000), Mixed-Effects Models in S and S-PLUS, chapter 5.
+Its estimates, standard errors and t values are those of least squares on the whitened rows, as in
+nlme. What it adds is the errors' own parameters, and the allowance for their being estimates: fewer
+degrees of freedom (solvers/likelihood/uncertainty.py). Those and the intervals are worked out only
+when they are asked for.
 
 >>> import purereg as pr
 >>> fit = pr.gls("nhtemp ~ wusa", pr.load("globwarm"), correlation=pr.AR1(time="year"))
 >>> fit.intervals().phi.round(2)
-array([0.6 , 0.85])
+array([0.62, 0.87])
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from purereg.arrays import Floats, Ints
-from purereg.data import Table, format_number, to_column
-from purereg.distributions import qchisq, qnorm
-from purereg.errors import PureregError, quiet
-from purereg.fits import summary
-from purereg.fits.solving import solve_frame
+import purereg.covariance as covariance
+from purereg.arrays import Floats, Ints, frozen_property, read_only
+from purereg.covariance import nesting
+from purereg.covariance.ar1 import AR1
+from purereg.covariance.error_model import ErrorModel
+from purereg.covariance.structure import CorrelationStructure, VarianceStructure
+from purereg.covariance.whitener import Whitener
+from purereg.data import Source, Table
+from purereg.errors import quiet
+from purereg.fits import error_summary
+from purereg.fits.error_columns import TableRows, new_rows
+from purereg.fits.error_intervals import Intervals, intervals, parameter_table, profile_table
+from purereg.fits.fit import Fit
+from purereg.fits.solve_frame import solve_frame
 from purereg.fits.wald import WaldFit
-from purereg.models import ar1
-from purereg.models.series import Series
-from purereg.models.timeline import AR1, Timeline
-from purereg.models.whitening import Whitener
-from purereg.numerics.scaling import row_norms, scale_rows
-from purereg.numerics.triangular import invert
-from purereg.printing import Text, aligned, counted, grid, number
-from purereg.solvers.least_squares import Solution
-from purereg.solvers.robust.reweighting import Problem
+from purereg.formula import Frame
+from purereg.numerics.scaling import unscale_rows
+from purereg.printing import Text
+from purereg.solvers.least_squares import Solution, least_squares
+from purereg.solvers.likelihood.peak import Peak
+from purereg.solvers.likelihood.uncertainty import Uncertainty, degrees_of_freedom
+from purereg.solvers.qr import triangular_factor
+from purereg.solvers.reml import Likelihood, correct, maximise_likelihood, unitless_rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GlsFit(WaldFit):
     """The result of `gls`. Print it for its summary. Per-row results line up with `rows`.
 
-    residuals     response minus fitted value, still correlated; see `normalized_residuals`
+    residuals     response minus fitted value, not whitened; see `normalized_residuals`
     log_lik       the maximised log-likelihood; the restricted one under REML
-    method        "REML" or "ML"
-    correlation   the `AR1` that was asked for, or None
+    correlation, variances, method, inference   as they were asked for
     exact_fit     always False, since `gls` refuses an exact fit
 
-    `frame`, `solution`, `centred_coef`, `timeline`, `theta` and `peak` are its working parts.
+    `peak` holds the estimate of θ, and `followed` the fitted values that a variance follows.
     """
 
     fitter = "gls"
 
+    correlation: CorrelationStructure | None
+    variances: tuple[VarianceStructure, ...]
     method: str
-    correlation: AR1 | None
-    timeline: Timeline
-    theta: float  # φ on the scale of the search
-    peak: ar1.Peak | None  # None unless φ was estimated
+    inference: str
     log_lik: float
+    peak: Peak
+    followed: Floats | None
+
+    @classmethod
+    @quiet
+    def of(
+        cls,
+        frame: Frame,
+        correlation: CorrelationStructure | None = None,
+        variances: Sequence[VarianceStructure] = (),
+        *,
+        method: str = "REML",
+        inference: str = "small-sample",
+    ) -> "GlsFit":
+        """Fit a frame whose `extras` hold the structures' columns. It gives no warnings."""
+        ordinary, fitted = solve_frame(frame), None
+        if any(variance.follows_fitted for variance in variances):
+            fitted = frame.y - unscale_rows(ordinary.residuals, frame.weights)
+        rows = TableRows.of_frame(frame, fitted)
+        errors = ErrorModel.of([correlation, *variances], rows, frame.weights)
+        found = maximise_likelihood(frame.X, ordinary, errors, restricted=method == "REML")
+        fit = cls(
+            frame,
+            found.solution,
+            found.solution.centred_coef,
+            found.residuals,
+            exact_fit=False,
+            correlation=correlation,
+            variances=tuple(variances),
+            method=method,
+            inference=inference,
+            log_lik=found.log_lik,
+            peak=found.peak,
+            followed=found.errors.rows.fitted,
+        )
+        vars(fit)["errors"] = found.errors  # as good as the one that would be derived
+        return fit
 
     @property
-    def time_step(self) -> float:
-        """The greatest common divisor of the gaps in time; in continuous time, the median gap."""
-        return self.timeline.step
+    def sigma(self) -> float:
+        """The standard deviation of an error whose weight and variance function are 1."""
+        return self.solution.residual_norm / math.sqrt(self.effective_size)
+
+    @cached_property
+    @quiet
+    def parameters(self) -> Table:
+        """The errors' parameters, as nlme defines them: `estimate`, and 95% `lower` and `upper`."""
+        return parameter_table(self.uncertainty, 0.95, self.inference)
+
+    @property
+    @quiet
+    def parameter_values(self) -> dict[str, float]:
+        """Their estimates by name, without the work of finding intervals."""
+        return self.errors.values(self.peak.theta)
+
+    @property
+    def on_boundary(self) -> bool:
+        """Whether the likelihood is as good as highest at an end of some parameter's range."""
+        return bool(self.peak.on_boundary.any())
+
+    @property
+    def phi(self) -> float:
+        """AR(1)'s correlation per unit of time; NaN if `phi_step` is negative and the step even."""
+        return self.parameter_values["phi"] if isinstance(self.correlation, AR1) else self.phi_step
 
     @property
     @quiet
     def phi_step(self) -> float:
-        """The correlation between errors one `time_step` apart."""
-        return float(ar1.phi_of(np.asarray(self.theta), self.timeline))
+        """The correlation between errors one `time_step` apart; 0 if they are independent."""
+        return float(self.correlation_at(self.time_step).item()) if self.time_step > 0 else math.nan
 
     @property
-    def phi(self) -> float:
-        """The correlation per unit of time. NaN if `phi_step` is negative and the step even."""
-        if self.correlation is not None and self.correlation.phi is not None:
-            return self.correlation.phi
-        return math.nan if self.sign_is_lost else float(self.per_unit(np.asarray(self.theta)))
-
-    @property
-    def on_boundary(self) -> bool:
-        """Whether the likelihood is highest, or as good as highest, at an end of φ's range."""
-        return self.peak is not None and not math.isnan(self.peak.boundary[0])
-
-    @property
-    def sigma(self) -> float:
-        """The standard deviation of an error: marginal, not that of the innovations."""
-        return self.solution.residual_norm / math.sqrt(self.effective_size)
+    def time_step(self) -> float:
+        """The greatest common divisor of the gaps in time; in continuous time, the median gap."""
+        return self.errors.correlation.step if self.errors.correlation else 1.0
 
     @property
     def n_parameters(self) -> int:
-        """The coefficients, σ, and φ if it was estimated."""
-        return self.rank + (1 if self.peak is None else 2)
+        """The coefficients, σ, and those of the errors' parameters that were estimated."""
+        return self.rank + 1 + len(self.peak.theta)
 
     @property
     def aic(self) -> float:
@@ -97,194 +150,188 @@ class GlsFit(WaldFit):
         return -2 * self.log_lik + 2 * self.n_parameters
 
     @property
+    def aicc(self) -> float:
+        """Akaike's criterion, corrected for few rows (Hurvich and Tsai 1989)."""
+        k = self.n_parameters
+        spare = self.nobs - k - 1
+        return self.aic + 2 * k * (k + 1) / spare if spare > 0 else math.nan
+
+    @property
     def bic(self) -> float:
         """Schwarz's criterion."""
         return -2 * self.log_lik + math.log(self.effective_size) * self.n_parameters
 
     @quiet
-    def intervals(self, level: float = 0.95) -> "Intervals":
-        """Intervals for the coefficients, φ and σ; the last two are Wald's on θ and log σ."""
-        coef, N = self.confint(level), self.effective_size
-        tails = np.array([1 - level, 1 + level]) / 2
-        if self.peak is None:  # with φ known, RSS / σ² is chi-square
-            theta, sigma = np.full(2, np.nan), self.sigma * np.sqrt(N / qchisq(tails[::-1], N))
-        else:
-            # This is the inverse of the joint Hessian: at a known θ, log σ has variance 1/2N.
-            z = qnorm(tails)
-            theta_error = np.minimum(self.peak.theta_error[0], 1e3)  # that spans all of φ's range
-            log_sigma_error = math.hypot((2 * N) ** -0.5, self.peak.sigma_slope[0] * theta_error)
-            theta, sigma = self.theta + z * theta_error, self.sigma * np.exp(z * log_sigma_error)
-        phi = np.full(2, np.nan) if self.sign_is_lost else self.per_unit(theta)
-        return Intervals(level, self.names, coef, phi, ar1.phi_of(theta, self.timeline), sigma)
+    def intervals(self, level: float = 0.95) -> Intervals:
+        """Intervals for the coefficients, the errors' parameters and σ, beside nlme's."""
+        return intervals(self, self.uncertainty, level, self.inference)
 
     @quiet
-    def profile(self, phi_step: Any = None) -> Table:
-        """The log-likelihood at each correlation per step: a Table of `phi_step` and `log_lik`.
+    def profile(
+        self, phi_step: Any = None, *, parameter: str | None = None, values: Any = None
+    ) -> Table:
+        """The log-likelihood as one parameter varies and the others follow it.
 
-        By default the correlations run across their whole range, 0.01 apart.
+        The result is a Table of that parameter and `log_lik`. `parameter` is a label of
+        `parameters`, by default the first, and `values` by default span its interval. For AR(1) the
+        default is `phi_step`, across its whole range in steps of 0.01.
         """
-        if self.correlation is None:
-            raise PureregError("this fit has independent errors, so there is no phi to profile")
-        if phi_step is None:
-            phi_step = np.arange(0 if self.timeline.continuous else -99, 100) / 100
-        phi_step = np.array(to_column(np.ravel(phi_step), "phi_step"), ndmin=1)
-        if phi_step.dtype != float:
-            raise PureregError("phi_step must hold numbers")
-        theta = ar1.theta_of(phi_step, self.timeline)
-        if not (np.abs(phi_step) < 1).all() or np.isnan(theta).any():
-            raise PureregError(
-                "phi_step must be between -1 and 1, and in continuous time not negative"
-            )
-        series = self.series(self.frame.X, solve_frame(self.frame))
-        return Table({"phi_step": phi_step, "log_lik": series.log_lik(theta)})
+        if isinstance(self.correlation, AR1) and self.correlation.phi is not None and not parameter:
+            free = replace(self.correlation, phi=None)
+            fit = GlsFit.of(self.frame, free, self.variances, method=self.method)
+            return fit.profile(phi_step, values=values)
+        return profile_table(self.uncertainty, self.log_lik, phi_step, parameter, values)
 
+    @quiet
     def summary(self) -> Text:
-        heading = summary.heading(f"Generalized least squares fit by {self.method}", self)
-        criteria = {"AIC": self.aic, "BIC": self.bic, "logLik": self.log_lik}
-        heading += grid({name: [" " + number(value, 7)] for name, value in criteria.items()})
-        standardized = scale_rows(self.residuals, self.whitener.weights) / self.sigma
-        return summary.page(
-            self,
-            heading,
-            self.correlation_lines(),
-            summary.tests(self),
-            summary.quartiles("Standardized residuals:", standardized),
-            [summary.residual_error_line(self), *summary.rows_left_out(self)],
-        )
+        criteria = {"AIC": self.aic, "AICc": self.aicc, "BIC": self.bic, "logLik": self.log_lik}
+        title = f"Generalized least squares fit by {self.method}"
+        return error_summary.page(self, title, criteria, self.errors, self.peak)
 
-    def correlation_lines(self) -> list[str]:
-        """The summary's section on φ."""
-        if self.correlation is None:
-            return ["Correlation structure: independent errors"]
-        timeline, time, group = self.timeline, self.correlation.time, self.correlation.group
-        process = "continuous AR(1)" if timeline.continuous else "AR(1)"
-        structure = f"{process} in {time or 'row order'}"
-        if group is not None:
-            structure += f", within {counted(timeline.counts[-1], 'group')} of {group}"
-        unit = timeline.unit or (f"unit of {time}" if time else "row")
-        phi = f"Phi: {number(self.phi, 7)} per {unit}"
-        if self.peak is None:
-            phi += " (fixed)"
-        if self.time_step != 1:
-            step = format_number(float(f"{self.time_step:.7g}"))
-            phi += f", or {number(self.phi_step, 7)} per step of {step}"
-        return [f"Correlation structure: {structure}", phi]
-
+    @quiet
     def warnings(self) -> list[str]:
-        messages = super().warnings()
-        if self.peak is not None and self.on_boundary:
-            end = int(self.peak.boundary[0])
-            meaning = {
-                1: "the errors wander like a random walk, and the intercept is barely determined; "
-                "look for a missing trend, or model the differences",
-                0: "neighbouring errors are not positively correlated",
-                -1: "the errors alternate in sign",
-            }
-            messages.append(
-                f"phi is on its boundary at {end}, so it has no interval: {meaning[end]}"
-            )
-        if self.sign_is_lost:
-            messages.append(
-                f"errors {self.time_step:g} apart are negatively correlated, which no phi per unit "
-                "of time can express; see phi_step"
-            )
-        return messages
+        return super().warnings() + error_summary.warnings(self.errors, self.peak)
 
     # The rest is for the code that works with fits.
 
-    @property
-    def effective_size(self) -> int:
-        """The N of the likelihood: n - p under REML, and n under ML."""
-        return self.df_residual if self.method == "REML" else len(self.rows)
+    @cached_property
+    @quiet
+    def errors(self) -> ErrorModel:
+        """The structures on this fit's rows."""
+        rows = TableRows.of_frame(self.frame, self.followed)
+        return ErrorModel.of([self.correlation, *self.variances], rows, self.frame.weights)
 
-    @property
-    def even_step(self) -> bool:
-        """Whether all gaps are even, so that φ and -φ give the same correlations."""
-        return not self.timeline.continuous and self.time_step % 2 == 0
+    @cached_property
+    @quiet
+    def uncertainty(self) -> Uncertainty:
+        """The shape of the likelihood around its peak."""
+        Qe = unitless_rows(self.frame.X, self.solution, self.residuals)
+        return Uncertainty(
+            Likelihood(Qe, self.errors, self.method == "REML"), self.errors, self.peak
+        )
 
-    @property
-    def sign_is_lost(self) -> bool:
-        """Whether `phi_step` is negative over an even step, which no φ per unit can give."""
-        return self.even_step and self.theta < 0
+    @frozen_property
+    @quiet
+    def covariance_gradients(self) -> Floats | None:  # type: ignore[override]
+        if self.inference == "nlme" or not self.errors.free:
+            return None
+        return self.uncertainty.covariance_gradients()
 
     @quiet
-    def per_unit(self, theta: Floats) -> Floats:
-        """φ per unit of time. Over an even step, an interval's negative end is cut off at 0."""
-        size = np.exp(ar1.log_size(theta, self.timeline) / self.time_step)
-        negative = (theta < 0) & (not self.timeline.continuous)
-        return np.where(negative, 0.0 if self.even_step else -size, size)
+    def degrees_of_freedom(self, Q: Floats) -> Floats:
+        if self.covariance_gradients is None:
+            return super().degrees_of_freedom(Q)
+        return degrees_of_freedom(Q, self.covariance_gradients, self.df_residual)
+
+    @cached_property
+    @quiet
+    def whitener(self) -> Whitener:  # type: ignore[override]
+        return self.errors.fitted_whitener(self.peak.theta)
 
     @property
     def error_scale(self) -> float:
         return self.sigma
 
     @property
-    def time_order(self) -> Ints:
-        return self.timeline.order
-
-    @property
-    @quiet
-    def whitener(self) -> Whitener:
-        """The transformation that makes errors independent, at the fitted φ."""
-        return Whitener.at(self.theta, self.timeline, self.frame.weights)
+    def effective_size(self) -> int:
+        """The N of the likelihood: n - p under REML, and n under ML."""
+        return self.df_residual if self.method == "REML" else self.nobs
 
     @property
     def options(self) -> dict[str, Any]:
-        return {"correlation": self.correlation, "method": self.method}
+        variance = self.variances[0] if len(self.variances) == 1 else list(self.variances)
+        options = {"correlation": self.correlation, "variance": variance}
+        options |= {"method": self.method, "inference": self.inference}
+        return {k: v for k, v in options.items() if v and v not in ("REML", "small-sample")}
+
+    @property
+    def error_model(self) -> str:
+        """The model of the errors, in a line."""
+        return "; ".join(part.description for part in self.errors.parts) or "independent errors"
+
+    @property
+    def variance_follows_fit(self) -> bool:
+        """Whether the variance is a function of the fitted values."""
+        return self.errors.follows_fitted
+
+    @frozen_property
+    def time_order(self) -> Ints:  # type: ignore[override]
+        return self.errors.correlation.order if self.errors.correlation else np.arange(self.nobs)
 
     @property
     def time_name(self) -> str | None:
-        return self.correlation.time if self.correlation else None
+        return getattr(self.correlation, "time", None)
 
     @property
     def correlation_parameters(self) -> int:
-        return int(self.peak is not None)
+        correlation = self.errors.correlation
+        return sum(p.fixed is None for p in correlation.parameters) if correlation else 0
 
-    def series(self, X: Floats, ordinary: Solution) -> Series:
-        """An ordinary fit on these rows, made ready to be corrected for any φ."""
-        return Series.of(X, self.frame.weights, ordinary, self.timeline, reml=self.method == "REML")
+    @property
+    def places(self) -> Floats | None:
+        """Each row's time or coordinates, (n, d), if the correlation depends on distance."""
+        return read_only(self.errors.correlation.places) if self.errors.correlation else None
 
+    @quiet
+    def correlation_at(self, distance: Any) -> Floats:
+        """The fitted correlation of two errors in one group whose `places` are so far apart."""
+        correlation, distance = self.errors.correlation, np.asarray(distance, dtype=float)
+        if correlation is None:
+            return np.zeros(distance.shape)
+        theta = self.errors.theta_of(correlation, self.peak.theta)
+        return correlation.at_distance(theta, distance.ravel()).reshape(distance.shape)
+
+    @quiet
+    def contains_errors_of(self, other: Fit) -> bool:
+        """Whether another fit's model of the errors, on these rows, is a special case of ours."""
+        return nesting.contains(self.errors, self.errors_of(other))
+
+    @quiet
+    def bounds_at(self, other: Fit) -> int:
+        """How many of our parameters are at an end of their range in that special case."""
+        return nesting.at_bounds(self.errors, self.errors_of(other))
+
+    def errors_of(self, other: Fit) -> ErrorModel:
+        """Another fit's model of the errors. If both follow fitted values, it follows ours."""
+        if not isinstance(other, GlsFit):
+            return ErrorModel.of([], self.errors.rows, other.frame.weights)
+        both = self.followed is not None and other.followed is not None
+        return other.errors.following(self.followed) if both else other.errors
+
+    def stored(self) -> dict[str, Any]:
+        own = super().stored()
+        structures = filter(None, [own.pop("correlation"), *own.pop("variances")])
+        plain = [{"kind": type(each).__name__, **vars(each)} for each in structures]
+        return own | {"structures": plain, "peak": dict(vars(self.peak))}
+
+    @classmethod
+    def restored(cls, shared: dict[str, Any], own: dict[str, Any]) -> "GlsFit":
+        own = own | {"peak": Peak(**own["peak"])}
+        listed = [getattr(covariance, s.pop("kind"))(**s) for s in map(dict, own.pop("structures"))]
+        correlation = next((s for s in listed if isinstance(s, CorrelationStructure)), None)
+        variances = tuple(s for s in listed if s is not correlation)
+        return cls(**shared, **own, correlation=correlation, variances=variances)
+
+    def refit(self, frame: Frame) -> "GlsFit":
+        options = {"method": self.method, "inference": self.inference}
+        return GlsFit.of(frame, self.correlation, self.variances, **options)
+
+    @quiet
     def regress(self, X: Floats, y: Floats, *, intercept: bool) -> Solution:
-        return self.series(X, super().regress(X, y, intercept=intercept)).solve(self.theta)[0]
+        L = self.whitener
+        weighted = least_squares(X, y, L.weights, intercept=intercept)
+        if not L.correlated:
+            return weighted
+        Qe = unitless_rows(X, weighted, unscale_rows(weighted.residuals, L.weights))
+        return correct(X, weighted, Qe, triangular_factor(L.whiten(Qe)), L)[0]
 
-    def refit_cells(self, *, own_X: bool) -> int:
-        return super().refit_cells(own_X=True)  # each draw whitens X by its own φ
-
-    def refit_batch(self, problem: Problem) -> tuple[Floats, Floats]:
-        batch, n = problem.y.shape
-        columns = np.empty((batch, self.rank + 1, n))
-        columns[:, :-1] = problem.Z.mT[..., self.time_order]
-        columns[:, -1] = problem.y[:, self.time_order]
-        likelihood = ar1.Likelihood.of(columns.mT, self.timeline, reml=self.method == "REML")
-        theta = ar1.find_peak(likelihood).theta if self.peak else np.array([self.theta])
-        # Each draw's triangle gives its estimate, its s and its F, as in least squares.
-        R = likelihood.factor(theta[:, None])[0][:, 0]
-        inverse, F = invert(R[:, :-1, :-1]), self.solution.basis.to_coef
-        scale = np.abs(R[:, -1, -1:]) / self.df_residual**0.5 * self.sigma / self.covariance_scale
-        return (inverse @ R[:, :-1, -1:])[..., 0], scale * row_norms(F @ inverse) / row_norms(F)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Intervals:
-    """The result of `GlsFit.intervals`. Each interval is (lower, upper).
-
-    level      the confidence level
-    names      the coefficients' names
-    coef       an interval for each of them
-    phi        for the correlation per unit of time; NaN if that is fixed, NaN or on its boundary
-    phi_step   the same per `time_step`
-    sigma      for the standard deviation of an error; NaN if φ is on its boundary
-    """
-
-    level: float
-    names: list[str]
-    coef: Floats
-    phi: Floats
-    phi_step: Floats
-    sigma: Floats
-
-    def __repr__(self) -> str:
-        ends = [aligned(row, 6) for row in (*self.coef, self.phi, self.sigma)]
-        columns = {"lower": [row[0] for row in ends], "upper": [row[1] for row in ends]}
-        lines = grid(columns, [*self.names, "phi", "sigma"])
-        return "\n".join([f"Approximate {100 * self.level:g}% confidence intervals", *lines])
+    def new_weights(self, weights: Any, source: Source) -> Floats:
+        known = super().new_weights(weights, source)
+        if not self.variances:
+            return known
+        X, offset = self.frame.design.matrix(source)
+        predicted = self.centred_coef.at(X) + (0 if offset is None else offset)
+        rows, complete = new_rows(self.variances, source, self.frame, predicted)
+        modelled = np.full(len(X), np.nan)
+        modelled[complete] = self.errors.weights_of(rows, self.peak.theta)
+        return known * modelled

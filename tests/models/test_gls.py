@@ -21,6 +21,7 @@ def fit_case(given):
         correlation=None if given.get("independent") else correlation,
         weights=f"1/{given['variance']}" if "variance" in given else None,
         method=given.get("method", "REML"),
+        inference="nlme",
     )
 
 
@@ -103,7 +104,7 @@ def test_the_unit_of_time_changes_nothing(warm, unit):
 )
 def test_whole_gaps_are_discrete_time(warm, time):
     fit = fit_at(warm, time)
-    assert (fit.phi, fit.timeline.continuous) == (pytest.approx(PHI), False)
+    assert (fit.phi, fit.error_model) == (pytest.approx(PHI), "AR(1) in t")
 
 
 def test_gaps_of_two_and_three_do_not_stick_at_zero(warm):
@@ -158,7 +159,8 @@ def test_a_negative_correlation_over_an_even_step_has_no_phi(warm):
     ],
 )
 def test_the_interval_for_phi_is_accurate_whatever_the_units(warm, formula):
-    assert_allclose(fit_at(warm, warm["year"], formula).intervals().phi[0], 0.5970906, atol=2e-7)
+    intervals = fit_at(warm, warm["year"], formula).intervals()
+    assert_allclose(intervals.nlme.phi[0], 0.5970906, atol=2e-7)
 
 
 @pytest.mark.parametrize(
@@ -169,11 +171,13 @@ def test_the_interval_for_phi_is_accurate_whatever_the_units(warm, formula):
         ((-1.0) ** np.arange(60), 0.3, 0),
     ],
 )
-def test_a_phi_on_the_boundary_is_flagged_and_has_no_interval(y, step, end):
+def test_a_phi_on_the_boundary_is_flagged_and_its_interval_reaches_it(y, step, end):
     with pytest.warns(pr.PureregWarning, match=f"boundary at {end},"):
         fit = fit_at({"y": y}, step * np.arange(60), "y ~ 1")
     assert fit.on_boundary
-    assert np.isnan(fit.intervals().phi).all()
+    intervals = fit.intervals()
+    assert end in intervals.phi
+    assert np.isnan(intervals.nlme.phi).all()
 
 
 def test_independent_errors_are_least_squares(gala):
@@ -249,7 +253,8 @@ def test_correlating_undoes_whitening(seed, phi):
 def test_regular_dates_keep_a_negative_phi(dates, unit):
     data = {"y": np.diff(np.random.default_rng(0).normal(size=61))}
     fit, numbered = fit_at(data, pd.Series(dates), "y ~ 1"), fit_at(data, np.arange(60), "y ~ 1")
-    assert (fit.phi, fit.timeline.unit) == (pytest.approx(numbered.phi), unit)
+    assert fit.phi == pytest.approx(numbered.phi)
+    assert f"per {unit or 'unit of t'}" in fit.summary()
 
 
 def test_long_gaps_without_correlation_give_zero_not_a_point_on_the_plateau():

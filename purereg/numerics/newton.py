@@ -1,0 +1,124 @@
+"""Where is a smooth function of several variables highest, when all we can do is evaluate it?
+
+Near x, f is about a quadratic with the gradient g and the curvature H = -f'', both of which come
+from finite differences. Newton's method steps to the quadratic's top, x + H⁻¹g. Far from a peak
+the quadratic may have no top, or a distant one, so the step is damped to (H + λI)⁻¹g, with the
+least λ that keeps it within a trusted radius. The radius shrinks whenever a step fails to climb.
+A variable that presses against one of its bounds stays there while the others move.
+
+f takes many points at once, as the rows of an array, and gives NaN where it is not defined.
+
+Nocedal and Wright (2006), Numerical Optimization, chapters 4 and 8.
+
+>>> f = lambda x: np.sin(x[:, 0]) - (x[:, 1] - x[:, 0]) ** 2
+>>> maximise(f, np.zeros(2), np.full(2, -3.0), np.full(2, 3.0)).x.round(6)
+array([1.570796, 1.570796])
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TypeAlias
+
+import numpy as np
+
+from purereg.arrays import Floats, Ints
+from purereg.errors import quiet
+from purereg.numerics.cholesky import inverse_cholesky
+
+Function: TypeAlias = Callable[[Floats], Floats]
+
+# These suit variables on whose scale a change of 1 is large, such as logarithms.
+SPACING = 2.5e-4  # of the differences: the gradient's error is about its square
+FIRST_RADIUS = 2.0
+SETTLED = 3e-5  # a step this short leaves an error of about its square
+NEGLIGIBLE_GAIN = 1e-10
+MAX_STEPS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Maximum:
+    """Where a climb ended, and f and its curvature there."""
+
+    x: Floats
+    value: float
+    curvature: Floats
+    converged: bool
+
+
+@quiet
+def maximise(f: Function, start: Floats, low: Floats, high: Floats) -> Maximum:
+    """Climb from `start` to a local maximum within the bounds."""
+    x, radius = np.clip(start, low, high), FIRST_RADIUS
+    value, g, H = derivatives(f, x)
+    for _ in range(MAX_STEPS):
+        free = ((x > low) | (g > 0)) & ((x < high) | (g < 0)) & np.isfinite(H.diagonal())
+        step = np.zeros(len(x))
+        if g[free].any():
+            step[free] = damped_step(g[free], H[free][:, free], radius)
+        length, gain, trial = np.abs(step).max(initial=0), g[free] @ step[free], x + step
+        if length < SETTLED:
+            return Maximum(np.clip(trial, low, high), value, H, True)
+        if not gain > NEGLIGIBLE_GAIN:
+            return Maximum(x, value, H, True)
+        trial = np.clip(trial, low, high)
+        there = derivatives(f, trial)
+        if there[0] > value:
+            x, (value, g, H), radius = trial, there, max(radius, 2 * length)
+        else:
+            radius = length / 4
+    return Maximum(x, value, H, False)
+
+
+def maximise_holding(
+    f: Function, start: Floats, j: int, held: float, low: Floats, high: Floats
+) -> Maximum:
+    """The maximum over the other variables, with x[j] held at a value."""
+    others = np.arange(len(start)) != j
+
+    def with_held(points: Floats) -> Floats:
+        full = np.full((*points.shape[:-1], len(start)), held)
+        full[..., others] = points
+        return full
+
+    best = maximise(lambda points: f(with_held(points)), start[others], low[others], high[others])
+    return replace(best, x=with_held(best.x))
+
+
+def damped_step(g: Floats, H: Floats, radius: float) -> Floats:
+    """(H + λI)⁻¹g for the first λ of a rising ladder that gives a step up, within the radius."""
+    L = inverse_cholesky(H)
+    step = L @ g @ L
+    if np.abs(step).max() <= radius:  # NaN, for an H with no top, fails this too
+        return step
+    H = np.where(np.isfinite(H), H, 0)
+    enough = np.abs(H).sum() + np.abs(g).sum() / radius
+    ladder = enough * 2.0 ** np.arange(-40, 2)
+    L = inverse_cholesky(H + ladder[:, None, None] * np.eye(len(g)))
+    steps = (L.mT @ (L @ g[:, None]))[..., 0]
+    return steps[(np.abs(steps).max(axis=1) <= radius).argmax()]
+
+
+def derivatives(f: Function, x: Floats, h: float = SPACING) -> tuple[float, Floats, Floats]:
+    """f, its gradient and its curvature -f'', by central differences along axes and diagonals."""
+    k = len(x)
+    moves, i, j = stencil(k)
+    values = f(x + h * moves)
+    ahead, behind = (values[1:] - values[0]).reshape(2, -1)
+    second = -(ahead + behind) / h**2  # along eᵢ it is Hᵢᵢ; along eᵢ + eⱼ, Hᵢᵢ + 2Hᵢⱼ + Hⱼⱼ
+    H = np.diag(second[:k])
+    H[i, j] = H[j, i] = (second[k:] - second[i] - second[j]) / 2
+    return float(values[0]), (ahead - behind)[:k] / (2 * h), H
+
+
+def precise_curvature(f: Function, x: Floats, h: float = 0.005) -> Floats:
+    """-f'' to about eight digits: the h² errors of two wide spacings cancel (Richardson)."""
+    return (4 * derivatives(f, x, h)[2] - derivatives(f, x, 2 * h)[2]) / 3
+
+
+@cache
+def stencil(k: int) -> tuple[Floats, Ints, Ints]:
+    """No move, a move along each axis and each pair i < j of axes, and the opposite moves."""
+    axes, (i, j) = np.eye(k), np.triu_indices(k, 1)
+    ahead = np.vstack([axes, axes[i] + axes[j]])
+    return np.vstack([np.zeros((1, k)), ahead, -ahead]), i, j

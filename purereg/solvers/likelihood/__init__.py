@@ -1,0 +1,1 @@
+"""What surrounds reml.py's likelihood: the search for its peak, and what its shape says."""

@@ -1,0 +1,147 @@
+"""How much does it matter that θ was estimated, and not known?
+
+nlme takes V(θ) as known, so that the variance v of any combination c·b is uncertain only through
+σ², and t has n - p degrees of freedom. Satterthwaite matches v to a scaled chi-square instead:
+
+    ν = 2 / Var(log v),    Var(log v) = gᵀH⁻¹g,
+
+where g is the gradient of log v with respect to θ and log σ, and H is the curvature of -ℓ. Take
+directions in which the estimates are independent and have a standard error of 1, and Var(log v) is
+the sum of the squared slopes along them. In the profile likelihood σ is one such direction, with
+the slope √(2/N). The others are the rows of any L with LᵀL = H⁻¹.
+
+On a boundary ℓ has no curvature to go by. There the direction leads to where the parameter's
+profile has dropped by ½, which is what one standard error means wherever ℓ is a parabola.
+
+Satterthwaite (1946), Biometrics Bull. 2, 110. Giesbrecht and Burns (1985), Biometrics 41, 477.
+
+>>> degrees_of_freedom(np.ones((1, 1)), np.full((2, 1, 1), 0.5), most=9)
+array([4.])
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from purereg.arrays import Bools, Floats
+from purereg.covariance.error_model import ErrorModel
+from purereg.numerics.cholesky import inverse_cholesky
+from purereg.numerics.newton import precise_curvature
+from purereg.numerics.scaling import row_norms
+from purereg.numerics.triangular import invert
+from purereg.solvers.likelihood.peak import Peak
+from purereg.solvers.likelihood.profile import Profile
+from purereg.solvers.reml import Likelihood
+
+NUDGE = 1e-4  # of θ, for a slope by central differences
+PLATEAU = 0.01  # a curvature below this gives θ a standard error beyond its whole range
+
+
+def degrees_of_freedom(Q: Floats, gradients: Floats, most: int) -> Floats:
+    """ν for each row of Q, from `covariance_gradients`, kept between 1 and `most`."""
+    lengths = row_norms(Q)[:, None]
+    U = Q / np.where(lengths > 0, lengths, 1)
+    variance = sum(np.vecdot(U @ D, U) ** 2 for D in gradients)
+    return np.clip(2 / variance, 1, most)
+
+
+@dataclass(frozen=True, eq=False)
+class Uncertainty:
+    """The shape of ℓ around its peak. The likelihood's X is orthonormal once whitened there."""
+
+    likelihood: Likelihood
+    errors: ErrorModel
+    peak: Peak
+
+    def covariance_gradients(self) -> Floats:
+        """The slope of log Cov(b) along each direction, σ's first: (directions, p, p)."""
+        theta, N = self.peak.theta, self.likelihood.N
+        gradients = [np.sqrt(2 / N) * np.eye(self.triangle.shape[-1] - 1)]
+        for direction in self.directions:
+            h = NUDGE / np.abs(direction).max()
+            ahead, behind = self.log_covariance(theta + np.outer([h, -h], direction))
+            gradients.append((ahead - behind) / (2 * h))
+        for j in np.flatnonzero(~self.curved):
+            ends = np.array([self.profile(int(j)).end(side, z=1.0).x for side in (-1, 1)])
+            gradients.append(max(self.log_covariance(ends), key=lambda D: np.sum(D * D)))
+        return np.array(gradients)
+
+    def log_covariance(self, thetas: Floats) -> Floats:
+        """log C, where C is Cov(b) at each θ over that at the peak, as Padé's 2(C - I)/(C + I)."""
+        triangles = self.likelihood.at(thetas)[1]
+        root = invert(triangles[:, :-1, :-1]) * triangles[:, -1:, -1:]
+        root *= self.triangle[:1, :1].sum() / self.triangle[-1, -1]
+        identity = np.eye(root.shape[-1])
+        L = inverse_cholesky(root @ root.mT + identity)
+        return 2 * identity - 4 * L.mT @ L
+
+    @cached_property
+    def triangle(self) -> Floats:
+        """That of the whitened rows at the peak: a multiple of the identity, up to signs."""
+        return self.likelihood.at(self.peak.theta)[1]
+
+    @cached_property
+    def curvature(self) -> Floats:
+        """H, the observed information about θ."""
+        return precise_curvature(self.likelihood, self.peak.theta)
+
+    @cached_property
+    def curved(self) -> Bools:
+        """The parameters in which ℓ has a peak with a curvature to go by."""
+        curved = np.zeros(len(self.peak.theta), dtype=bool)
+        for j in np.flatnonzero(~self.peak.on_boundary):
+            curved[j] = True
+            curved[j] = inverse_cholesky(self.curvature[curved][:, curved])[-1, -1] ** -2 > PLATEAU
+        return curved
+
+    @cached_property
+    def directions(self) -> Floats:
+        """Independent moves of one standard error each, among the `curved` parameters."""
+        directions = np.zeros((self.curved.sum(), len(self.curved)))
+        if len(directions):
+            directions[:, self.curved] = inverse_cholesky(
+                self.curvature[self.curved][:, self.curved]
+            )
+        return directions
+
+    def with_sigma(self, thetas: Floats) -> tuple[Floats, Floats]:
+        """ℓ, and beside each parameter on its link's scale the best log(σ / σ̂), at each θ."""
+        log_lik, log_r = self.likelihood.log_sigma(thetas)
+        moved = self.errors.level(thetas) - self.errors.level(self.peak.theta)
+        log_sigma = log_r - np.log(np.abs(self.triangle[-1, -1])) - moved
+        return log_lik, np.column_stack([self.errors.linked(thetas), log_sigma])
+
+    @cached_property
+    def standard_errors(self) -> Floats:
+        """Wald's, for those same k + 1 values. A parameter that is not `curved` counts as known."""
+        variance = np.append(np.zeros(len(self.curved)), 1 / (2 * self.likelihood.N))
+        for direction in self.directions:
+            h = NUDGE / np.abs(direction).max()
+            ahead, behind = self.with_sigma(self.peak.theta + np.outer([h, -h], direction))[1]
+            variance += ((ahead - behind) / (2 * h)) ** 2
+        return np.sqrt(variance)
+
+    def profile(self, j: int) -> Profile:
+        """The profile likelihood of parameter j."""
+        theta, bounds, errors = self.peak.theta, self.errors.bounds, self.errors
+        spread = float(min(self.standard_errors[j], 1.0)) if self.curved[j] else 1.0
+        anywhere = np.sqrt(np.arange(2.0, len(theta) + 2))
+        if errors.linked(anywhere)[j] == anywhere[j]:
+            return Profile.of_coordinate(self.likelihood, j, theta, bounds, spread)
+
+        def evaluate(thetas: Floats) -> tuple[Floats, Floats]:
+            return self.likelihood(thetas), errors.linked(thetas)[:, j]
+
+        return Profile(evaluate, theta, bounds, min(spread, 0.3))
+
+    def sigma_profile(self) -> Profile:
+        """That of log(σ / σ̂). Beside θ, x holds u: the log of σ over the best σ for that θ."""
+
+        def evaluate(x: Floats) -> tuple[Floats, Floats]:
+            (log_lik, values), u = self.with_sigma(x[:, :-1]), x[:, -1]
+            return log_lik - self.likelihood.N * (u + np.expm1(-2 * u) / 2), values[:, -1] + u
+
+        bounds = np.column_stack([self.errors.bounds, [-np.inf, np.inf]])
+        spread = float(min(self.standard_errors[-1], 0.3))
+        return Profile(evaluate, np.append(self.peak.theta, 0), bounds, spread)

@@ -1,0 +1,212 @@
+"""How do we estimate the errors' variances and correlations along with the coefficients? REML.
+
+Let y = Xβ + ε, where ε is normal with the covariance σ²V(θ). For any one θ the rest is least
+squares. Whiten the rows by an L with LᵀL = V⁻¹, and factor them:
+
+    L [X y] = Q ⎡R z⎤,    β = R⁻¹z,    σ² = r² / N.
+                ⎣0 r⎦
+
+Putting that β and σ into the normal density leaves a function of θ alone, the profile likelihood:
+
+    ℓ(θ) = -(N/2) (log(2π r²/N) + 1)  -  ½ log det V  -  Σ log |Rⱼⱼ|.
+
+Maximum likelihood (ML) has N = n and no last term. It takes the fitted β for the true one, so it
+finds the errors smaller and less correlated than they are. Restricted maximum likelihood (REML)
+uses only the N = n - p directions that no β can reach. That adds the last term, which is
+½ log det XᵀV⁻¹X. All of ℓ but log det V is on the triangle's diagonal, whatever V is.
+
+Patterson and Thompson (1971), Biometrika 58, 545. Harville (1974), Biometrika 61, 383.
+
+>>> from purereg.covariance import AR1
+>>> estimate = reml(np.ones((8, 1)), [0, 1, 2, 1, 0, -1, -1, 0], AR1())
+>>> round(estimate.parameters["phi"], 3), round(estimate.log_lik, 3)
+(0.706, -9.08)
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from purereg.arrays import Floats, row_blocks
+from purereg.covariance.error_model import ErrorModel
+from purereg.covariance.rows import Rows
+from purereg.covariance.structure import Structure
+from purereg.covariance.whitener import Whitener
+from purereg.errors import check_choice, quiet
+from purereg.numerics.scaling import norm, unscale_rows
+from purereg.numerics.triangular import invert
+from purereg.solvers.inputs import as_weights, regression_arrays
+from purereg.solvers.least_squares import Solution, least_squares
+from purereg.solvers.likelihood.checks import check_estimable
+from purereg.solvers.likelihood.peak import Peak, find_peak
+from purereg.solvers.likelihood.shrinking import shrink
+from purereg.solvers.linear.centring import Basis, centred_product
+from purereg.solvers.qr import triangular_factor
+
+MAX_TURNS = 100  # for a variance that follows the fitted values
+SETTLED = 1e-8  # a move of the fitted values, beside the residuals
+
+
+def profile_likelihood(L: Whitener, Xy: Floats, N: int, restricted: bool) -> tuple[Floats, Floats]:
+    """ℓ for one V, and the triangle that it was read from. A stack of L's gives stacks of both."""
+    triangle = triangular_factor(L.whiten(Xy))
+    log_diagonal = np.log(np.abs(triangle.diagonal(axis1=-2, axis2=-1)))
+    log_R, log_r = log_diagonal[..., :-1], log_diagonal[..., -1]
+    log_lik = -N * (log_r + (np.log(2 * np.pi / N) + 1) / 2) - L.log_det / 2
+    return (log_lik - log_R.sum(axis=-1) if restricted else log_lik), triangle
+
+
+@quiet
+def reml(
+    X: ArrayLike,
+    y: ArrayLike,
+    *structures: Structure | Sequence[Structure],
+    weights: ArrayLike | None = None,
+    method: str = "REML",
+) -> "Estimate":
+    """Fit y = Xβ + ε. The result has `coef`, `sigma`, `log_lik` and `parameters`.
+
+    structures   at most one correlation and any variance functions, with arrays for their columns,
+                 such as `AR1(time=t)` or `VarPower(x)`
+    weights      known weights, on top of any variance functions
+    method       "REML" or "ML"
+    """
+    check_choice("method", method, ("REML", "ML"))
+    X, y = regression_arrays(X, y)
+    weights = as_weights(weights, len(y))
+    ordinary = least_squares(X, y, weights)
+    rows = Rows(len(y), fitted=ordinary.centred_coef.at(X))
+    errors = ErrorModel.of(structures, rows, weights)
+    return maximise_likelihood(X, ordinary, errors, restricted=method == "REML")
+
+
+def maximise_likelihood(
+    X: Floats, ordinary: Solution, errors: ErrorModel, *, restricted: bool
+) -> "Estimate":
+    """Find the θ at which ℓ peaks, and correct the ordinary fit for it.
+
+    If the variance follows the fitted values, θ and β take turns until neither moves.
+    """
+    check_estimable(ordinary, errors)
+    Qe = unitless_rows(X, ordinary, unscale_rows(ordinary.residuals, errors.weights))
+    peak, residuals = None, Qe[:, -1] * ordinary.residual_norm
+    for _ in range(MAX_TURNS):
+        likelihood = Likelihood(Qe, errors, restricted)
+        peak = find_peak(likelihood, errors, earlier=peak)
+        L = errors.fitted_whitener(peak.theta)
+        log_lik, triangle = profile_likelihood(L, Qe, likelihood.N, restricted)
+        earlier, (solution, residuals) = residuals, correct(X, ordinary, Qe, triangle, L)
+        moved = earlier - residuals  # the change of the fitted values
+        if not errors.follows_fitted or norm(L.whiten(moved)) < SETTLED * solution.residual_norm:
+            break
+        errors = errors.following(errors.rows.fitted + moved)
+    else:
+        peak = replace(peak, converged=False)
+
+    # Back in the units of X and y, r grows by ‖e‖, and det R by that of the ordinary fit.
+    log_lik -= likelihood.N * np.log(ordinary.residual_norm) + restricted * ordinary.log_det / 2
+    return Estimate(solution, residuals, errors, peak, float(log_lik), likelihood.N)
+
+
+def unitless_rows(X: Floats, solution: Solution, residuals: Floats) -> Floats:
+    """[Q, e/‖e‖], from a solution's orthonormal basis and its residuals, to stand in for [X y].
+
+    It has the same span, so ℓ differs by a constant. But units, offsets and aliased columns are
+    gone before θ comes into it.
+    """
+    Qe = np.empty((len(X), solution.rank + 1), order="F")
+    for rows in row_blocks(len(X)):
+        Qe[rows, :-1] = solution.basis.coordinates(X[rows])
+    Qe[:, -1] = residuals / (solution.residual_norm or 1.0)
+    return Qe
+
+
+def correct(
+    X: Floats, ordinary: Solution, Qe: Floats, triangle: Floats, L: Whitener
+) -> tuple[Solution, Floats]:
+    """Generalised least squares, from the triangle of L [Q e]: its solution and plain residuals.
+
+    R⁻¹z is what the ordinary fit left of the coefficients, and Q R⁻¹ is orthonormal once whitened.
+    """
+    basis, coef, unit = ordinary.basis, ordinary.centred_coef, ordinary.residual_norm
+    R, z, r = triangle[:-1, :-1], triangle[:-1, -1] * unit, triangle[-1, -1] * unit
+    whitened_basis = Basis(basis.centre, basis.matrix @ invert(R))
+    correction = whitened_basis.matrix @ z
+    residuals = Qe[:, -1] * unit - centred_product(X, basis.centre, correction)
+    solution = replace(
+        ordinary,
+        centred_coef=replace(coef, slopes=coef.slopes + correction),
+        basis=whitened_basis,
+        effects=R @ ordinary.effects + z,
+        residuals=L.whiten(residuals),
+        residual_norm=abs(float(r)),
+    )
+    return solution, residuals
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """The result of `reml`.
+
+    solution    least squares on the whitened rows
+    residuals   y - Xβ, not whitened
+    errors      the model V(θ), and `peak` its estimate
+    log_lik     ℓ there; N is n - p under REML, and n under ML
+    """
+
+    solution: Solution
+    residuals: Floats
+    errors: ErrorModel
+    peak: Peak
+    log_lik: float
+    N: int
+
+    @property
+    def coef(self) -> Floats:
+        """β; NaN for a column that is aliased with earlier ones."""
+        return self.solution.coef
+
+    @property
+    def sigma(self) -> float:
+        """The standard deviation of an error whose weight and variance function are 1."""
+        return self.solution.residual_norm / self.N**0.5
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        """The structures' parameters by name, as nlme defines them."""
+        return self.errors.values(self.peak.theta)
+
+
+# The rest gives the same ℓ sooner, for the hundred or so θ's that a search tries.
+
+CELLS = 2**17  # numbers to whiten at a time: about what the processor's cache holds
+
+
+class Likelihood:
+    """`profile_likelihood` as a function of θ, for many θ's at once."""
+
+    def __init__(self, Xy: Floats, errors: ErrorModel, restricted: bool) -> None:
+        n, p = len(Xy), Xy.shape[1] - 1
+        self.N, self.restricted = n - p if restricted else n, restricted
+        self.Xy, self.model = shrink(Xy, errors)
+        self.batch = 1 + CELLS // (self.Xy.size + errors.cells)
+
+    def __call__(self, thetas: Floats) -> Floats:
+        """ℓ at each row of `thetas`."""
+        return np.concatenate([self.at(thetas[some])[0] for some in self.batches(thetas)])
+
+    def at(self, theta: Floats) -> tuple[Floats, Floats]:
+        """ℓ and the triangle, at one θ or a few."""
+        return profile_likelihood(self.model.whitener(theta), self.Xy, self.N, self.restricted)
+
+    def log_sigma(self, thetas: Floats) -> tuple[Floats, Floats]:
+        """ℓ and the best log σ, up to a constant, at each row of `thetas`."""
+        results = [self.at(thetas[some]) for some in self.batches(thetas)]
+        r = np.concatenate([triangle[:, -1, -1] for _, triangle in results])
+        return np.concatenate([log_lik for log_lik, _ in results]), np.log(np.abs(r))
+
+    def batches(self, thetas: Floats) -> list[slice]:
+        """Slices of `thetas` that are small enough to take at once."""
+        return row_blocks(len(thetas), self.batch)
