@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import purereg as pr
 
 from golden_files import cases, dataset
-from support import fit_given, random_data, seeds
+from support import doubts_allowed, fit_given, random_data, seeds
 
 
 @pytest.mark.parametrize("name", cases("anova") + cases("drop1"))
@@ -33,6 +34,54 @@ def test_every_route_to_the_last_terms_test_agrees(seed):
         pr.anova(small, large)["p_value"][1],
     )
     assert_allclose(routes, large.p_value[-1], rtol=1e-9)
+
+
+@given(
+    seeds,
+    st.sampled_from(["a * b + x", "a * b * x", "a + x + I(2 * x) + z + I(x + z)", "0 + a / b"]),
+)
+def test_terms_have_the_sums_of_squares_that_refits_give(seed, terms):
+    rng = np.random.default_rng(seed)  # so few rows leave cells empty
+    data = {"a": rng.choice([*"pqrs"], 22), "b": rng.choice([*"uvw"], 22)}
+    data |= {"x": rng.normal(1e4, 1e3, 22), "z": rng.normal(size=22), "y": rng.normal(size=22)}
+    with doubts_allowed():
+        fit = pr.lm(f"y ~ {terms}", data)
+    design, table = fit.frame.design, pr.anova(fit, type=2)
+
+    def without(left_out):
+        X = fit.model_matrix[:, ~np.isin(design.assign, left_out)]
+        solution = pr.solvers.least_squares(X, data["y"]) if X.size else None
+        e = solution.residuals if solution else data["y"]
+        return np.array([e @ e, -solution.rank if solution else 0])
+
+    for k, own in enumerate(design.term_variables):
+        above = [j + 1 for j, other in enumerate(design.term_variables) if own < other]
+        expected = without([*above, k + 1]) - without(above)
+        assert_allclose([table["sum_sq"][k], table["df"][k]], expected, atol=1e-8)
+        if not above:
+            assert_allclose(pr.drop1(fit).row(design.terms[k])["sum_sq"], expected[0], atol=1e-8)
+
+
+@pytest.mark.parametrize("method", ["M", "MM"])
+def test_a_robust_test_of_a_term_is_walds(method):
+    fit = pr.rlm("prestige ~ income + type", dataset("Duncan"), method=method)
+    b, V = fit.coef[2:], fit.vcov[2:, 2:]
+    assert_allclose(pr.anova(fit)["f_value"][1], b @ np.linalg.solve(V, b) / 2)
+    assert_allclose(pr.drop1(fit)["p_value"][1:], [fit.p_value[1], pr.anova(fit)["p_value"][1]])
+
+
+def test_a_model_with_no_terms_has_only_residuals(toy):
+    fit = pr.lm("y ~ 1", toy)
+    assert pr.anova(fit).labels.tolist() == pr.anova(fit, type=2).labels.tolist() == ["Residuals"]
+    assert pr.drop1(fit).labels.tolist() == ["<none>"]
+
+
+def test_bad_types(toy):
+    fit = pr.lm("y ~ x", toy)
+    with pytest.raises(pr.PureregError, match="type must be 1 or 2"):
+        pr.anova(fit, type=3)
+    with pytest.raises(pr.PureregError, match="terms of one fit"):
+        pr.anova(fit, fit, type=2)
 
 
 @pytest.mark.parametrize(
