@@ -9,6 +9,9 @@ purereg.errors.PureregError: column `depth` holds numbers, but row 2 has the tex
 """
 
 import numbers
+import re
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -17,9 +20,10 @@ from numpy.typing import NDArray
 
 from purereg.arrays import Floats
 from purereg.data.containers import unwrap
+from purereg.data.dates import CellError, read_dates
 from purereg.data.factors import Factor, as_factor, distinct_cells, is_missing, spell, spell_cell
 from purereg.data.labels import RowLabels
-from purereg.data.numerals import find_stray, is_number, share_units
+from purereg.data.numerals import MOST_TREATMENTS, find_stray, is_number, share_units
 from purereg.data.spelling import if_groups, suggest, ticked
 from purereg.errors import PureregError, warn
 
@@ -92,7 +96,8 @@ def _from_cells(values: NDArray[Any], name: str, labels: RowLabels) -> Column:
     texts = [spell_cell(cells[i]).strip() for i in known]
     # Whole numbers kept as text, such as "01" and "02", are codes: groups, as they are in R.
     are_text = all(issubclass(kind, str) for kind in kinds)
-    if not (are_text and all(text.lstrip("-").isdigit() for text in texts)):
+    are_codes = are_text and all(text.lstrip("-").isdigit() for text in texts)
+    if re.search(r"\d", "".join(texts)) and not are_codes:
         stray = find_stray(texts, np.bincount(codes)[known])
         if stray is not None:
             if not are_text and is_number(texts[stray]):  # its fault is to be text at all
@@ -109,6 +114,18 @@ def _from_cells(values: NDArray[Any], name: str, labels: RowLabels) -> Column:
                 f"{len(texts)} groups; remove the units to fit a slope, {if_groups(name)}"
             )
     return as_factor(np.fromiter(cells, dtype=object)).take(codes)
+
+
+def doubt_dates(texts: Sequence[str], name: str) -> None:
+    """Speak up about dates that are to be fitted as groups only because they came as text."""
+    with suppress(CellError):  # ambiguous dates are dates all the same
+        if not re.search(r"\d\d", texts[len(texts) // 2]) or read_dates(texts, None) is None:
+            return
+    found = f"column {ticked(name)} holds dates as text, such as {texts[0]!r}"
+    fix = f"convert them to dates to fit a trend, {if_groups(name)}"
+    if len(texts) > MOST_TREATMENTS:
+        raise PureregError(f"{found}; {fix}")
+    warn(f"{found}, which are taken as {len(texts)} groups; {fix}")
 
 
 def factor(values: Any, *, levels: Any = None, ordered: bool = False) -> Factor:

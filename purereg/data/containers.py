@@ -39,6 +39,13 @@ def unwrap(values: Any, name: str) -> NDArray[Any] | Factor:
     return _decoded(values)
 
 
+def one_cell_a_row(values: Any, name: str) -> NDArray[Any]:
+    """Labels or levels as an array. Tuples, as in a pandas MultiIndex, stay whole."""
+    if library(values) == "pandas" and values.ndim == 1 and values.dtype == object:
+        return np.asarray(values.to_numpy())
+    return np.asarray(unwrap(values, name))
+
+
 def library(container: Any) -> str:
     """The package that defines a container's type, or the type that it extends."""
     packages = (kind.__module__.partition(".")[0] for kind in type(container).__mro__)
@@ -110,21 +117,37 @@ def _from_polars(values: Any) -> NDArray[Any] | Factor:
         return as_factor(values.cast(str).to_numpy())
     if kind == "Decimal":
         return values.cast(float).to_numpy()
-    if kind.startswith(("Int", "UInt")):
+    if kind in ("Int128", "UInt128", "Struct"):  # numpy has no such types
+        return _from_python(values.to_list())
+    if kind.startswith(("Int", "UInt")) and values.null_count():
         return _blank(values.fill_null(0).to_numpy(), values.is_null().to_numpy())
+    if kind == "Array" and values.null_count():  # a null row may still hold its old values
+        return _from_python(values.to_list())
     return values.to_numpy()
 
 
 def _from_pyarrow(values: Any) -> NDArray[Any] | Factor:
     kind = str(getattr(values, "type", None))  # a whole table has none, and is a matrix
     if kind.startswith("dictionary"):
-        if hasattr(values, "chunks"):  # each chunk may have a dictionary of its own
-            values = values.unify_dictionaries().combine_chunks()
-        codes = values.indices.cast("int64").fill_null(-1)
-        return _declared(np.asarray(codes), values.dictionary, values.type.ordered)
+        return _from_dictionaries(getattr(values, "chunks", [values]), values.type.ordered)
     if kind.startswith(("int", "uint")) and values.null_count:
         return _blank(np.asarray(values.fill_null(0)), np.asarray(values.is_null()))
     return np.asarray(values)
+
+
+def _from_dictionaries(chunks: list[Any], ordered: bool) -> Factor:
+    """A pyarrow column of groups, each chunk of which has a dictionary of its own."""
+    names: list[str] = []
+    pieces = [np.empty(0, np.intp)]
+    for chunk in chunks:
+        codes = np.asarray(chunk.indices.cast("int64").fill_null(-1))
+        piece = _declared(codes, chunk.dictionary, ordered)
+        pieces.append(np.where(piece.codes < 0, -1, piece.codes + len(names)))
+        names += piece.levels
+    whole = with_levels(np.concatenate(pieces), names, bool(ordered))
+    # pyarrow itself gives dictionaries with a null no common order, so they sort as text does.
+    no_order = len(chunks) > 1 and not ordered and any(c.dictionary.null_count for c in chunks)
+    return as_factor(np.asarray(whole)) if no_order else whole
 
 
 _LIBRARIES = {"pandas": _from_pandas, "polars": _from_polars, "pyarrow": _from_pyarrow}
@@ -137,7 +160,7 @@ def _decoded(values: NDArray[Any]) -> NDArray[Any]:
 
 def _declared(codes: NDArray[Any], categories: Any, ordered: bool) -> Factor:
     """A categorical column, with its levels in the order that it declared."""
-    levels = np.asarray(unwrap(categories, "levels"))
+    levels = one_cell_a_row(categories, "levels")
     known = np.array([not is_missing(level) for level in levels], dtype=bool)
     places = np.append(np.where(known, np.cumsum(known) - 1, -1), -1)
     return with_levels(places[codes], spell(levels[known]), bool(ordered))

@@ -24,6 +24,7 @@ from purereg.data.spelling import collation_key, format_dates, format_number, ti
 from purereg.errors import PureregError
 
 Cell = TypeVar("Cell", bound=Hashable)
+_UNUSABLE = (tuple, complex, datetime.timedelta, np.timedelta64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +68,7 @@ def as_factor(values: Factor | NDArray[Any], name: str = "values") -> Factor:
     if values.ndim != 1:
         raise PureregError(f"{ticked(name)} is a matrix, so it cannot be a factor")
     if values.dtype.kind in "biufM":
-        distinct = np.unique(values)
+        distinct = np.unique(values, return_counts=True)[0]  # alone, it would import numpy.ma
         distinct = distinct[distinct == distinct]  # NaN sorts last, so its code is past the end
         return with_levels(np.searchsorted(distinct, values), spell(distinct))
 
@@ -91,22 +92,21 @@ def with_levels(codes: Ints, names: Sequence[str], ordered: bool = False) -> Fac
     return Factor(np.append(merged, -1)[codes], tuple(levels), ordered)
 
 
-def nest(outer: Factor, inner: Factor, mark: str) -> Factor:
+def nest(outer: Factor, inner: Factor, mark: str, *, inner_first: bool = False) -> Factor:
     """The combinations of two factors that occur, named as "A/1" is, the outer running slowest."""
-    k = len(inner.levels)
-    pairs = np.where(
-        (outer.codes < 0) | (inner.codes < 0), -1, outer.codes * np.int64(k) + inner.codes
-    )
-    found = np.unique(pairs[pairs >= 0])
-    levels = tuple(outer.levels[i // k] + mark + inner.levels[i % k] for i in found.tolist())
-    return Factor(np.where(pairs < 0, -1, np.searchsorted(found, pairs)), levels)
+    k, known = len(inner.levels), (outer.codes >= 0) & (inner.codes >= 0)
+    pairs = outer.codes * np.int64(k) + inner.codes
+    found = np.unique(pairs[known], return_counts=True)[0]
+    names = [(outer.levels[i // k], inner.levels[i % k]) for i in found.tolist()]
+    levels = tuple(mark.join(pair[::-1] if inner_first else pair) for pair in names)
+    return Factor(np.where(known, np.searchsorted(found, pairs), -1), levels)
 
 
 def distinct_cells(values: NDArray[Any], name: str) -> tuple[list[Any], Ints]:
     """`encode` a user's column, refusing cells that are neither numbers nor names."""
     cells = values.tolist()
     for kind in set(map(type, cells)) if values.dtype.kind not in "UT" else ():
-        if kind.__hash__ is None or issubclass(kind, tuple | complex | datetime.timedelta):
+        if kind.__hash__ is None or issubclass(kind, _UNUSABLE):
             row = list(map(type, cells)).index(kind)
             raise PureregError(
                 f"column {ticked(name)} has a {kind.__name__} in row {row + 1}, "
@@ -134,6 +134,8 @@ def spell(values: NDArray[Any]) -> list[str]:
     """Each value as it appears in the name of a level or a row."""
     if values.dtype.kind == "M":
         return format_dates(values)
+    if values.dtype.kind == "m":
+        return list(map(spell_cell, values.astype("m8[us]").tolist()))
     if values.dtype.kind == "f" and values.dtype.itemsize < 8:
         values = values.astype(str).astype(float)  # 0.1, not 0.100000001490116
     return list(map(str if values.dtype.kind in "iuU" else spell_cell, values.tolist()))

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from purereg.arrays import Ints
-from purereg.data.containers import unwrap
+from purereg.data.containers import one_cell_a_row
 from purereg.data.factors import spell
 from purereg.data.spelling import one_line
 from purereg.errors import PureregError
@@ -34,9 +34,7 @@ class RowLabels:
             return labels
         if type(labels).__name__ in ("range", "RangeIndex"):
             return cls(range(labels.start, labels.stop, labels.step))
-        if type(labels).__name__ == "MultiIndex":  # its tuples are not the rows of a matrix
-            return cls(labels.to_numpy(copy=True))
-        values = np.array(unwrap(labels, "labels"))
+        values = np.array(one_cell_a_row(labels, "labels"))
         if values.ndim != 1:
             raise PureregError("labels must hold one label for each row")
         return cls(values)

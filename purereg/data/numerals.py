@@ -16,6 +16,7 @@ import numpy as np
 
 from purereg.arrays import Floats, Ints
 
+MOST_TREATMENTS = 10  # more distinct amounts than this are measurements
 OTHER_MARK = {".": ",", ",": "."}
 # Plain digits, thousands or lakhs; then the fraction and the exponent.
 NUMBER = {
@@ -26,11 +27,12 @@ NUMBER = {
 }
 _ANY = f"{NUMBER['.']}|{NUMBER[',']}"
 # A unit starts with a letter. One letter with no space before it is more often a code, as in 12B.
-_UNIT = r"(?: (?:[^\W\d]|°)|(?!st$|nd$|rd$|th$)(?:[^\W\d_]{2}|[°ghlLms]))[^\d ]{0,11}[23]?"
+_UNIT = r"(?: (?:[^\W\d]|°)|(?!st$|nd$|rd$|th$)(?:[^\W\d_]{2}|[°ghkKlLmMs]))[^\d ]{0,11}[23]?"
 # An amount with a currency, a percent sign, a unit or an accountant's brackets.
+_CURRENCY = r"(?:[A-Z]{0,2}[$¢-¥฿₠-₿]|USD|EUR|GBP|JPY|CNY|INR|CHF|CAD|AUD|NZD|BRL|MXN|ZAR|Rs\.?)"
 _AMOUNT = (
-    r"[-(<>~]? ?(?:[$€£¥] ?-?\d[\d., ]*|\d[\d., ]*[$€£¥%]|\d+[.,]\d+ ?[^\d.,]{0,8})\)?"
-    rf"|-?\d[\d.,]*{_UNIT}|-?\d+ [^\d ]{{1,3}}|\(\d+\)"
+    rf"[-+−(<>~≤≥]? ?(?:{_CURRENCY} ?-?\d[\d., ]*[a-zA-Z]{{0,8}}|\d[\d., ]*(?:{_CURRENCY}|[%‰])"
+    rf"|\d+[.,]\d+ ?[^\d.,]{{0,8}})\)?|[-+]?\d[\d.,]*{_UNIT}|-?\d+ [^\d ]{{1,3}}|\(\d+\)"
 )
 
 
@@ -43,7 +45,7 @@ def share_units(cells: Sequence[str]) -> bool:
     """Whether distinct cells are amounts such as 5kg and 10kg, perhaps beside a bare number."""
     if not all(re.fullmatch(f"{_ANY}|{_AMOUNT}", cell) for cell in cells):
         return False
-    units = [unit for cell in cells if (unit := re.sub(r"[-\d., ]", "", cell))]
+    units = [unit for cell in cells if (unit := re.sub(r"[-+−\d., ]", "", cell))]
     return len(set(units)) < len(units)
 
 
@@ -70,7 +72,7 @@ def find_stray(cells: Sequence[str], counts: Ints) -> int | None:
     "n.d." and a 0/1 column with three typos are both columns of numbers.
     """
     # "0.5 mg" in many rows names a treatment; a new amount in most rows is a measurement.
-    measured = len(cells) > min(10, counts.sum() / 2)
+    measured = len(cells) > min(MOST_TREATMENTS, counts.sum() / 2)
     matches = re.compile(f"{_ANY}|{_AMOUNT}" if measured else _ANY).fullmatch
     step = len(cells) // 10_000 + 1  # a sample is enough to tell a million names from numbers
     numeric = np.array([bool(matches(cell)) for cell in cells[::step]], dtype=bool)

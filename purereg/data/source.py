@@ -59,9 +59,8 @@ class Source:
         if composed(name) not in self.names:
             cuts = [cut.start() for cut in re.finditer("[/:]", name)]
             for i in sorted(cuts, key=lambda i: _bare(name[:i]) not in self.names)[:1]:
-                return nest(
-                    self.factor(_bare(name[:i])), self.factor(_bare(name[i + 1 :])), name[i]
-                )
+                outer, inner = _bare(name[:i]), _bare(name[i + 1 :])
+                return nest(self.factor(outer), self.factor(inner), name[i])
         return as_factor(self._stored(name), name)
 
     def headings(self, name: str) -> tuple[str, ...]:

@@ -31,6 +31,8 @@ def format_number(x: float) -> str:
     """Spell a number as R's `as.character` does: 1000, 1e+05, 0.5, 1e-04."""
     if not math.isfinite(x):
         return "NaN" if math.isnan(x) else "Inf" if x > 0 else "-Inf"
+    if 1e15 <= abs(x) < 2.0**64 and float(f"{x:.14e}") != x:
+        return str(int(x))  # a long code, which 15 digits would merge with its neighbours
     digits, exponent = significant_digits(x, 15)
     fixed = f"{x + 0.0:.{max(digits - exponent - 1, 0)}f}"  # adding zero turns -0 into 0
     return min(fixed, f"{x:.{digits - 1}e}", key=len)

@@ -3,7 +3,7 @@
 parser        text -> a tree of `nodes`
 terms         the tree -> terms, by the algebra of + - : * ^ /
 expressions   a variable such as log(x) -> its `values`, in a `scope`
-    functions     what it may call, with `calls`, `grouping` and `bases`
+    functions     what it may call, with `calls`, `grouping`, `intervals` and `bases`
 coding        a term -> its columns
 design        all the columns, for this data and for new data
 frame         the rows that can be used; start reading here
@@ -13,7 +13,7 @@ frame         the rows that can be used; start reading here
 
 from purereg.formula.design import Design
 from purereg.formula.frame import Frame, evaluate_numbers, evaluate_weights, model_frame
-from purereg.formula.inputs import Input, reference_grid
+from purereg.formula.inputs import Input
 from purereg.formula.nodes import quote_name
 from purereg.formula.plain import frame_from_plain, frame_to_plain
 
@@ -27,5 +27,4 @@ __all__ = [
     "frame_to_plain",
     "model_frame",
     "quote_name",
-    "reference_grid",
 ]

@@ -87,6 +87,24 @@ class Call(NamedTuple):
             raise arg.error(f"{self.node.value}() needs a single value here, not {arg.text}")
         return float(x)
 
+    def list_of_numbers(self, arg: Node) -> Floats:
+        """An argument that is one number, or several in c()."""
+        return np.array([to_numbers(item, arg) for item in self.items(arg)])
+
+    def known(self, x: Floats, advice: str = "") -> Floats:
+        """The values of x to learn from. With `advice` to give, a missing one is an error."""
+        arg, absent = self.named["x"], np.isnan(x)
+        if x.ndim == 0 or absent.all():
+            raise arg.error(
+                f"{self.node.value}() needs a column of values, and {arg.text} has none"
+            )
+        if advice and absent.any():
+            row = self.scope.first(absent)
+            raise self.node.error(f"{self.node.text} meets a missing value in {row}; {advice}")
+        if self.node.value not in ("median", "min", "max"):
+            self.scope.refuse_infinite(x, arg)
+        return x[~absent]
+
     def flag(self, parameter: str, default: bool = False) -> bool:
         return self.number(self.named[parameter]) != 0 if parameter in self.named else default
 

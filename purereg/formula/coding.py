@@ -31,13 +31,17 @@ from purereg.data import Factor
 from purereg.formula.bases import orthogonal_polynomials
 from purereg.formula.values import row_blocks
 
+CONTRASTS = ("treatment", "sum", "helmert", "poly")
+
 
 class Part(NamedTuple):
     """One variable's share of a term."""
 
     variable: str
     suffixes: Sequence[str]  # what each of its columns adds to the variable's name
-    scores: Floats | None = None  # an ordered factor's contrasts, (columns, levels)
+    scores: Floats | None = (
+        None  # a factor's contrasts, (columns, levels), unless they are indicators
+    )
 
 
 def needs_contrasts(
@@ -64,16 +68,24 @@ def needs_contrasts(
     return coded
 
 
-def part(variable: str, value: Floats | Factor, contrasts: bool) -> Part:
-    """A variable's columns, with R's names for them."""
+def part(variable: str, value: Floats | Factor, contrasts: bool, kind: str | None = None) -> Part:
+    """A variable's columns, with R's names for them. `kind` is one of CONTRASTS, if chosen."""
     if not isinstance(value, Factor):
         k = 1 if value.ndim == 1 else value.shape[1]
         return Part(variable, ("",) if k == 1 else [str(j + 1) for j in range(k)])
-    if not (contrasts and value.ordered):
+    kind = kind or ("poly" if value.ordered else "treatment")
+    if not contrasts or kind == "treatment":  # each level less the first
         return Part(variable, value.levels[contrasts:])
     k = len(value.levels)
-    suffixes = [".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, k))][: k - 1]
-    return Part(variable, suffixes, orthogonal_polynomials(np.arange(float(k)), k - 1)[0].T)
+    if kind == "poly":
+        suffixes = [".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, k))][: k - 1]
+        return Part(variable, suffixes, orthogonal_polynomials(np.arange(float(k)), k - 1)[0].T)
+    if kind == "sum":  # each level but the last, less the mean of all the levels
+        scores = np.eye(k - 1, k)
+        scores[:, -1] = -1
+    else:  # Helmert's: each level against the mean of those before it
+        scores = np.eye(k - 1, k, 1) * np.arange(k) - np.tri(k - 1, k)
+    return Part(variable, [str(j) for j in range(1, k)], scores)
 
 
 def column_names(parts: Sequence[Part]) -> list[str]:

@@ -223,9 +223,14 @@ def lay_out(
 
 
 def _part(node: Node, value: Floats | Factor, contrasts: bool, scope: Scope) -> Part:
-    if isinstance(value, Factor) and value.ordered and len(value.levels) > MAX_DEGREE + 1:
-        cause = f"the ordered factor {node.text} has {len(value.levels):,} levels"
-        raise node.error(f"{cause}; the limit is {MAX_DEGREE + 1}")
+    kind = scope.memory.get(("contrasts", node.text))
+    if isinstance(value, Factor):
+        k = len(value.levels)
+        if (kind == "poly" if kind else value.ordered) and k > MAX_DEGREE + 1:
+            cause = f"the ordered factor {node.text} has {k:,} levels"
+            raise node.error(f"{cause}; the limit is {MAX_DEGREE + 1}")
+        if kind:  # its contrasts are a k by k matrix
+            check_size(k, k - 1, node, node.text)
     if suffixes := scope.memory.get(("suffixes", node.text)):
         return Part(node.text, suffixes)
-    return part(node.text, value, contrasts)
+    return part(node.text, value, contrasts, kind)

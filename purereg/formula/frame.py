@@ -23,6 +23,7 @@ import numpy as np
 
 from purereg.arrays import Bools, Floats, Ints, take_rows
 from purereg.data import Column, Factor, RowLabels, Source, to_column
+from purereg.data.columns import doubt_dates
 from purereg.data.spelling import ticked
 from purereg.errors import PureregError, quiet, warn
 from purereg.formula.design import (
@@ -218,7 +219,7 @@ def _grouped(node: Node) -> list[str]:
     """The columns that an expression hands straight to factor() or the like."""
     names = [name for arg in node.args for name in _grouped(arg)]
     if node.kind == "call" and node.value in GROUPING:
-        names += [arg.value for arg in node.args if arg.kind == "name"]
+        names += [name.value for name in node.names() if name in node.args]
     return names
 
 
@@ -261,7 +262,16 @@ def _response(node: Node, scope: Scope) -> Floats:
 
 
 def _check_slips(formula: Formula, values: Mapping[str, Floats | Factor], scope: Scope) -> None:
-    """Catch what has no effect on the model, but was surely meant to."""
+    """Catch what R would fit without a word, but was surely meant otherwise."""
+    for variable, value in values.items():
+        node = formula.variables[variable]
+        if (
+            isinstance(value, Factor)
+            and value.levels
+            and node.kind == "name"
+            and scope.source.is_text(node.value)
+        ):
+            doubt_dates(value.levels, node.value)
     # In `. - w`, w must exist. It is not read, so its gaps drop no row, as they do in R.
     for node in formula.removed:
         for name in node.names():

@@ -19,7 +19,7 @@ import numpy as np
 
 from purereg.arrays import Floats
 from purereg.data import Factor, Logical, as_factor
-from purereg.formula import grouping
+from purereg.formula import grouping, intervals
 from purereg.formula.bases import exponents, mean, orthogonal_polynomials, root_mean_square
 from purereg.formula.calls import Call, match_arguments
 from purereg.formula.limits import MAX_DEGREE, MAX_ITEMS
@@ -38,10 +38,10 @@ from purereg.formula.values import (
 def apply(node: Node, scope: Scope, evaluate: Callable[[Node, Scope], Value]) -> Value:
     """The value of a call."""
     name = node.value
-    if name == "offset":
-        raise node.error("offset() must be a term of its own, as in y ~ x + offset(z)")
+    if name in INSTEAD:
+        raise node.error(INSTEAD[name])
     if name not in FUNCTIONS:
-        meant = {"C": "factor", "ln": "log"}.get(name, name.removeprefix("np."))
+        meant = "log" if name == "ln" else name.removeprefix("np.")
         raise node.error(f"formulas have no function {name!r}{did_you_mean(meant, (*FUNCTIONS,))}")
     function, signature = FUNCTIONS[name]
     return function(Call(node, *match_arguments(node, signature), scope, evaluate))
@@ -99,22 +99,9 @@ def _summary(function: Callable[[Floats], Any], call: Call) -> Floats:
 
     def compute() -> float:
         advice = "" if call.flag("na.rm") else "add na.rm = TRUE"
-        return float(function(_known(call.numbers("x"), call, advice)))
+        return float(function(call.known(call.numbers("x"), advice)))
 
     return np.array(call.remember("summary", compute))
-
-
-def _known(x: Floats, call: Call, advice: str = "") -> Floats:
-    """The values to learn from. With `advice` to give, a missing one is an error."""
-    arg, absent = call.named["x"], np.isnan(x)
-    if x.ndim == 0 or absent.all():
-        raise arg.error(f"{call.node.value}() needs a column of values, and {arg.text} has none")
-    if advice and absent.any():
-        row = call.scope.first(absent)
-        raise call.node.error(f"{call.node.text} meets a missing value in {row}; {advice}")
-    if call.node.value not in ("median", "min", "max"):
-        call.scope.refuse_infinite(x, arg)
-    return x[~absent]
 
 
 def _sd(x: Floats) -> float:
@@ -131,7 +118,7 @@ def _scale(call: Call) -> Floats:
             return np.array(call.number(arg))
         if not call.flag(parameter, True):
             return np.array(none)
-        return np.array([usual(_known(column, call)) for column in (x.T if x.ndim == 2 else [x])])
+        return np.array([usual(call.known(column)) for column in (x.T if x.ndim == 2 else [x])])
 
     center = call.remember("center", lambda: learn("center", mean, 0.0))
     x = x - center
@@ -178,7 +165,7 @@ def _basis(x: Floats, degree: int, call: Call, key: str) -> Floats:
     call.scope.refuse_infinite(x, call.node)
     steps = call.scope.memory.get((key, call.node.text), ())
     if not steps:
-        _known(x, call, "leave out that row, or add raw = TRUE")
+        call.known(x, "leave out that row, or add raw = TRUE")
     Q, taken = orthogonal_polynomials(x, degree, steps)
     if math.isnan(call.remember(key, lambda: taken)[-1]):
         distinct = len(np.unique(x))
@@ -201,7 +188,22 @@ SUMMARIES: dict[str, Callable[[Floats], Any]] = {
     "sd": _sd,
     "var": lambda x: np.square(_sd(x)),
 }
-GROUPING = ("factor", "ordered", "as.factor", "as.ordered")  # these take a column as groups
+# These take a column as groups.
+GROUPING = ("factor", "ordered", "as.factor", "as.ordered", "C", "interaction")
+# What to do about functions of R's that a formula cannot call.
+INSTEAD = {
+    "offset": "offset() must be a term of its own, as in y ~ x + offset(z)",
+    "cbind": "formulas have no cbind(); fit one response at a time, and join predictors with +",
+    **dict.fromkeys(
+        ("bs", "ns", "s", "rcs", "cr"),
+        "formulas have no splines; use poly(x, 3), or pmax(x - knot, 0) for a bend at a knot, or "
+        "put a basis made elsewhere in the data as a matrix",
+    ),
+    **dict.fromkeys(
+        ("lag", "diff"), "formulas have no lags or differences; add such a column to the data"
+    ),
+    "Error": "formulas have no Error(); for repeated measures, give gls a CompSymm(group)",
+}
 FUNCTIONS: dict[str, tuple[Callable[[Call], Value], str]] = {
     **{name: (partial(_row_by_row, f), "x") for name, f in ROW_BY_ROW.items()},
     **{name: (partial(_summary, f), "x * na.rm?") for name, f in SUMMARIES.items()},
@@ -218,6 +220,11 @@ FUNCTIONS: dict[str, tuple[Callable[[Call], Value], str]] = {
     "ordered": (grouping.factor, "x levels? labels?"),
     "as.factor": (grouping.factor, "x"),
     "as.ordered": (grouping.factor, "x"),
+    "interaction": (grouping.interaction, "x ... drop? sep?"),
+    "C": (grouping.with_contrasts, "object contr?"),
+    "cut": (intervals.cut, "x breaks labels? include.lowest? right? dig.lab? ordered_result?"),
+    "seq": (intervals.seq, "from to by?"),
+    "quantile": (intervals.quantile, "x probs? na.rm?"),
     "relevel": (grouping.relevel, "x ref"),
     "as.numeric": (grouping.as_numeric, "x"),
     "as.integer": (lambda call: np.trunc(grouping.as_numeric(call)), "x"),

@@ -13,14 +13,17 @@ import numpy as np
 
 from purereg.arrays import Floats
 from purereg.data import Factor
+from purereg.data.factors import nest
 from purereg.formula.calls import Call
+from purereg.formula.coding import CONTRASTS
+from purereg.formula.nodes import Node
 from purereg.formula.scope import did_you_mean
 from purereg.formula.values import drop_unused, is_constant, recode, to_factor, to_level, to_numbers
 
 
 def factor(call: Call) -> Factor:
     """factor, ordered, as.factor and as.ordered. A value outside given levels is missing."""
-    f = _groups(call)
+    f = _groups(call.named["x"], call)
     ordered = call.remember("ordered", lambda: "ordered" in call.node.value or f.ordered)
     if "levels" in call.named:
         levels = tuple(map(to_level, call.items(call.named["levels"])))
@@ -30,14 +33,45 @@ def factor(call: Call) -> Factor:
     else:
         kept = call.node.value.startswith("as.")  # as.factor keeps the levels that no row has
         f = call.scope.with_fitted_levels(f if kept else drop_unused(f), call.named["x"], call.node)
-    if "labels" in call.named:
-        labels = tuple(map(to_level, call.items(call.named["labels"])))
-        if len(labels) != len(f.levels):
-            cause = f"factor() has {len(labels)} labels for {len(f.levels)} levels"
-            raise call.named["labels"].error(cause)
-        merged = tuple(dict.fromkeys(labels))
-        f = Factor(recode(Factor(f.codes, labels), merged), merged)
+    f = relabel(f, call)
     return Factor(f.codes, f.levels, call.flag("ordered", ordered))
+
+
+def relabel(f: Factor, call: Call) -> Factor:
+    """A factor under the call's `labels`, if it has any. Levels with one label become one."""
+    if "labels" not in call.named:
+        return f
+    labels = tuple(map(to_level, call.items(call.named["labels"])))
+    if len(labels) != len(f.levels):
+        cause = f"{call.node.value}() has {len(labels)} labels for {len(f.levels)} levels"
+        raise call.named["labels"].error(cause)
+    merged = tuple(dict.fromkeys(labels))
+    return Factor(recode(Factor(f.codes, labels), merged), merged)
+
+
+def interaction(call: Call) -> Factor:
+    """One factor of the combinations that occur, such as a.u, the first running fastest."""
+    mark = to_level(call.items(call.named["sep"])[0]) if "sep" in call.named else "."
+    f = _groups(call.named["x"], call)
+    for arg in call.rest:
+        f = nest(_groups(arg, call), f, mark, inner_first=True)
+    if len(set(f.levels)) < len(f.levels):  # R merges a.b and c with a and b.c
+        raise call.node.error(f"two combinations in {call.node.text} have one name; add sep = '/'")
+    return f
+
+
+def with_contrasts(call: Call) -> Factor:
+    """C(f, contr.sum): a factor, and a note of the contrasts that are to code it."""
+    f = _groups(call.node.args[0], call)
+    if call.named["object"] is not call.node.args[0]:
+        raise call.node.error("C() takes the factor first, as in C(f, contr.sum)")
+    if (arg := call.named.get("contr")) is not None:
+        kind = str(arg.value).removeprefix("contr.")
+        if kind not in CONTRASTS or arg.kind not in ("name", "constant"):
+            choices = ", ".join(f"contr.{name}" for name in CONTRASTS)
+            raise arg.error(f"the contrasts of C() must be one of {choices}")
+        call.remember("contrasts", lambda: kind)
+    return f
 
 
 def relevel(call: Call) -> Factor:
@@ -91,9 +125,8 @@ def _spelled(f: Factor) -> Floats | None:
         return None
 
 
-def _groups(call: Call) -> Factor:
-    """The argument x as a factor. A bare column may hold anything: that is the caller's wish."""
-    arg = call.named["x"]
+def _groups(arg: Node, call: Call) -> Factor:
+    """An argument as a factor. A bare column may hold anything: that is the caller's wish."""
     f = call.scope.lookup_factor(arg) if arg.kind == "name" else to_factor(call.value(arg), arg)
     if is_constant(f):
         raise arg.error(f"{call.node.value}() needs a column, and {arg.text} is a constant")

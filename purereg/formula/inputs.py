@@ -8,16 +8,10 @@ As in emmeans, that is the mean of `Area`, not of its log, and `k` in `factor(k)
 >>> from purereg.formula import model_frame
 >>> data = {"y": [1, 2, 4, 8], "Area": [1, 10, 100, 1], "k": [4, 6, 4, 6]}
 >>> frame = model_frame("y ~ log10(Area) + factor(k)", data)
->>> grid = reference_grid(frame.inputs)
->>> grid["Area"], grid["k"].tolist()
-(array([28., 28.]), ['4', '6'])
->>> frame.design.matrix(grid)[0].round(2)
-array([[1.  , 1.45, 0.  ],
-       [1.  , 1.45, 1.  ]])
+>>> frame.inputs["Area"].reference, frame.inputs["k"].levels
+(array([28.]), ('4', '6'))
 """
 
-import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -26,10 +20,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from purereg.data import Column, Factor, Logical, as_factor
-from purereg.data.containers import unwrap
-from purereg.data.spelling import suggest, ticked
-from purereg.errors import PureregError
-from purereg.formula.limits import MAX_GRID
 from purereg.formula.values import drop_unused
 
 
@@ -76,26 +66,3 @@ class Input:
         """The least and the greatest value, of numbers or dates."""
         values = np.asarray(self.values)
         return np.nanmin(values, axis=0), np.nanmax(values, axis=0)
-
-
-def reference_grid(
-    inputs: Mapping[str, Input], at: Mapping[str, Any] | None = None
-) -> dict[str, NDArray[Any]]:
-    """A table of every combination of the inputs' reference values, the first running fastest.
-
-    `at` gives some inputs other values: one, or a vector.
-    """
-    axes = {name: column.reference for name, column in inputs.items()}
-    for name, given in (at or {}).items():
-        if name not in inputs:
-            raise PureregError(f"the model does not use {ticked(name)}; {suggest(name, inputs)}")
-        is_one = not isinstance(given, Factor) and np.ndim(given) < axes[name].ndim
-        axes[name] = np.asarray(unwrap([given] if is_one else given, name))
-    size = math.prod(map(len, axes.values()))
-    if not 0 < size <= MAX_GRID:
-        raise PureregError(f"the reference grid has {size:,} rows; it needs 1 to {MAX_GRID:,}")
-    grid, run = {}, 1
-    for name, values in axes.items():
-        grid[name] = values[np.arange(size) // run % len(values)]
-        run *= len(values)
-    return grid

@@ -6,6 +6,5 @@ MAX_TERMS = 10_000  # terms, once `*`, `^` and `.` are expanded
 MAX_PRODUCTS = 1_000_000  # terms formed on the way there, repeats included
 MAX_ITEMS = 10_000  # constants in `c(...)` or `a:b`
 MAX_DEGREE = 100  # of `poly`, or its number of variables; and of an ordered factor's contrasts
-MAX_GRID = 1_000_000  # rows of a reference grid
 MAX_COLUMNS = 10_000  # columns of the design matrix
 MAX_CELLS = 1_000_000_000  # its rows times its columns: 8 GB

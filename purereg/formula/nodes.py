@@ -60,7 +60,8 @@ class Node(NamedTuple):
         """The column names in this node, from left to right."""
         if self.kind == "name":
             yield self
-        for arg in self.args:
+        is_c = self.kind == "call" and self.value == "C"  # in C(f, contr.sum), only f is data
+        for arg in self.args[:1] if is_c else self.args:
             yield from arg.names()
 
     def unbracketed(self) -> "Node":

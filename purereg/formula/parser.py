@@ -28,7 +28,7 @@ TOKEN = r"""(?xs)
   | (?P<name>     (?: [A-Za-z0-9_.] | [^\x00-\x7f\s] )+ )
   | (?P<quoted>   ` (?: [^`\\] | \\. )* ` )
   | (?P<string>   " (?: [^"\\] | \\. )* " | ' (?: [^'\\] | \\. )* ' )
-  | (?P<symbol>   %in% | %/?% | [<>=!]= | \*\* | \S )
+  | (?P<symbol>   %in% | %/?% | [<>=!]= | :::? | \*\* | \S )
 """
 
 # R's precedence, from loose to tight. A prefix operator has a place of its own.
@@ -48,6 +48,9 @@ UNSPACED = ("/", "%%", "%/%", ":", "^")
 
 CONSTANTS = {"TRUE": True, "FALSE": False, "NA": math.nan, "NaN": math.nan, "Inf": math.inf}
 HINTS = {
+    **dict.fromkeys(
+        ["::", ":::"], "formulas have no packages; write poly(x, 2) for stats::poly(x, 2)"
+    ),
     "$": "name the column alone, and give its table as the data",
     "[": "formulas have no indexing; put a name that holds brackets in backticks",
     "=": "write == to compare, and ~ after the response",

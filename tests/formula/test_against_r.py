@@ -71,3 +71,13 @@ def test_every_model_survives_its_own_labels_and_its_own_rows(golden, mixed):
         again = model_frame(f"{design.response} ~ {right}", mixed)
         assert again.design.term_variables == design.term_variables, formula
         assert len(again.design.names) == len(design.names), formula
+
+
+@pytest.mark.filterwarnings("ignore:cut.* is undefined:purereg.PureregWarning")
+def test_cuts_interactions_and_contrasts_equal_r(golden, mixed):
+    for formula, r in stored(golden, "groups"):
+        frame = model_frame(formula, mixed)
+        assert list(frame.design.names) == r["names"], formula
+        assert_close([len(frame.y), *mix(frame.X)], np.array(r["sums"]), DIRECT, formula)
+        X, _ = frame.design.matrix(mixed[frame.rows[:2]])
+        np.testing.assert_array_equal(X, frame.X[:2], formula)

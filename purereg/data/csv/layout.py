@@ -140,7 +140,7 @@ class Layout:
         """Whether a line could be the header: it has words, or years, above the numbers."""
         if not self._fits(cells) or not any(cells[len(self.used) > 1 :]):
             return False
-        years = self.typical[-1] if cells not in self.typical[-1:] else [""] * self.width
+        years = self.typical[-1] if self.typical[-1:] not in ([], [cells]) else [""] * self.width
         numbers = [
             j
             for j, cell in enumerate(cells)
