@@ -14,10 +14,11 @@ from purereg.models.gls import *  # noqa: F403
 from purereg.models.lm import lm
 from purereg.models.lts import lts
 from purereg.models.rlm import rlm
+from purereg.storage import upgrade
 
 __all__ = [
     "PureregError", "PureregWarning", "RRandom", "Table", "bootstrap", "distributions", "factor",
-    "lm", "load", "lts", "open_fit", "read_csv", "rlm", "solvers",
+    "lm", "load", "lts", "open_fit", "read_csv", "rlm", "solvers", "upgrade",
 ]  # fmt: skip
 __all__ += models.gls.__all__
 __all__ += advice.__all__
