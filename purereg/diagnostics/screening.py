@@ -1,8 +1,9 @@
-"""Which rows do the others disown, once none of them can hide another?
+"""Which rows are outliers, once none of them can hide another?
 
 Deleting one row at a time misses outliers that come in a group: the rest of the group holds the
-plane in place. So work in the other direction. Start from rows that a robust fit trusts, fit
-them by least squares, and predict each suspect:
+plane in place, which is called masking. A robust fit sees through that, but it also flags one or
+two in a hundred clean rows. The forward search tests its flags. Fit the other rows by least
+squares, and predict each suspect:
 
     t = (y - ŷ) / (σ √(1 + xᵀ(XᵀX)⁻¹x))
 
@@ -11,126 +12,137 @@ is judged at the level αk/n, which for one suspect is Bonferroni's outlier test
 
 Hadi and Simonoff (1993), J. Amer. Statist. Assoc. 88, 1264.
 
->>> y = np.array([1.0, -1, 2, 0, -2, 1, 0, 3, 40, 41])
->>> readmit(np.ones((10, 1)), y, trusted=np.abs(y) < 2.5).round(1)
+>>> import purereg as pr
+>>> masked_outliers(pr.lm("y ~ 1", {"y": [1, -1, 2, 0, -2, 1, 0, 3, 40, 41]})).round(1)
 array([ 0. ,  0. ,  0. ,  0. ,  0. ,  0. ,  0. ,  0. , 23.2, 23.8])
 """
 
 import math
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from purereg.arrays import Bools, Floats
-from purereg.distributions import dnorm, qnorm, qt
+from purereg.arrays import Bools, Floats, take_rows
+from purereg.distributions import qt
 from purereg.fits.fit import Fit
+from purereg.fits.lts_scale import CUTOFF, trimmed_scale, truncated_variance
 from purereg.fits.resistant import resistant_basis
-from purereg.fits.solve_frame import resistant_solution, response
+from purereg.fits.solve_frame import resistant_solution, response, wild_rows
+from purereg.formula import model_frame
 from purereg.models.lm import LinearFit
-from purereg.numerics.scaling import median, spaced, typical_size
-from purereg.solvers.fast_lts import search, trimming
-from purereg.solvers.least_squares import least_squares
-from purereg.solvers.robust.reweighting import Problem
+from purereg.numerics.scaling import median, row_norms, spaced, typical_size, unscale_rows
+from purereg.solvers.fast_lts import fast_lts
+from purereg.solvers.robust.wild_rows import median_centre, resistant_least_squares
 
 ALPHA = 0.01
 GROUP_ALPHA = 0.05  # laxer, since the test of a group errs far on the safe side
-TRUSTED = 3.0  # robust standard deviations
-SEARCHED_ROWS, SEARCHED_COLUMNS = 1500, 30  # these bound the cost of the search
+SEARCHED_ROWS, SEARCHED_COLUMNS, STARTS = 1500, 30, 500  # these bound the cost of the search
 
 
-def readmit(Z: Floats, y: Floats, trusted: Bools) -> Floats:
-    """For each row, its t if the trusted rows disown it, and otherwise 0."""
-    kept, n = trusted.copy(), len(y)
-    disowned = np.zeros(n)
-    while 2 * kept.sum() >= n > kept.sum():
-        part = least_squares(Z.T.compress(kept, axis=1).T, y[kept], intercept=False)
-        suspects = np.flatnonzero(~kept)
-        df = n - len(suspects) - len(part.kept)
-        if df < 2:
-            break
-        rows = Z[suspects]
-        Q, error = part.basis.coordinates(rows), part.centred_coef.residuals(rows, y[suspects])
+def masked_outliers(fit: Fit) -> Floats:
+    """For each of two or more outliers that may hide each other, its t; 0 for the other rows.
+
+    The search needs at most 30 coefficients, and three rows for each; otherwise all are 0.
+    """
+    n, p = fit.nobs, fit.rank
+    if not 0 < p <= min(SEARCHED_COLUMNS, (n - 2) / 3):
+        return np.zeros(n)
+    X, y = plain_regression(fit)
+    rows = np.random.default_rng(0).choice(n, min(n, SEARCHED_ROWS), replace=False)
+    trimmed = fast_lts(take_rows(X, rows), y[rows], starts=STARTS)
+    coef = np.nan_to_num(trimmed.coef)  # the sample may have missed a rare level
+    scale = trimmed_scale(trimmed.residuals, trimmed.subset, p)
+    t = confirm(fit, X, y, suspect=np.abs(y - X @ coef) > CUTOFF * scale)
+    return t * (np.count_nonzero(t) > 1)
+
+
+def confirmed_outliers(fit: Any) -> Floats:
+    """For each row that a robust fit flags, its t if that is beyond chance; 0 for the others."""
+    if not fit.is_outlier.any():
+        return np.zeros(fit.nobs)
+    return confirm(fit, *plain_regression(fit), suspect=fit.is_outlier)
+
+
+def confirm(fit: Fit, X: Floats, y: Floats, suspect: Bools) -> Floats:
+    """The forward search, and a check that its group is more than a search finds in clean data.
+
+    Even normal errors look tight once their k largest are gone, the more so if the plane was
+    chosen to that end. We allow for the first by the truncated variance and for the second by
+    halving the degrees of freedom. Unless most of the group still stands out, only those that do
+    stay under suspicion, with the worst row.
+    """
+    wild = wild_rows(fit.frame)
+    t = forward_search(X, y, suspect, wild)
+    (n, p), k, size = X.shape, int(np.count_nonzero(t)), np.abs(t)
+    if k < 2:
+        return t
+    critical = qt(GROUP_ALPHA / 2 / n, (n - k - p) / 2, lower_tail=False)
+    critical /= math.sqrt(truncated_variance(1 - k / n))
+    if median(size[size > 0]) > critical:
+        return t
+    return forward_search(X, y, size >= min(critical, size.max()), wild)
+
+
+def forward_search(X: Floats, y: Floats, suspect: Bools, wild: Bools) -> Floats:
+    """The t of each suspect that the other rows do not let in, and 0 for the rest."""
+    n, p = X.shape
+    kept, result = ~suspect, np.zeros(n)
+    while n > kept.sum() >= max(n / 2, p + 2):
+        part = resistant_least_squares(take_rows(X, kept), y[kept])[0]
+        suspects, df = np.flatnonzero(~kept), kept.sum() - part.rank
+        error = part.centred_coef.residuals(X[suspects], y[suspects])
         # The floor keeps rounding error from counting as a miss when the others fit exactly.
-        sigma = part.residual_norm / df**0.5 + 1e-13 * np.abs(y[kept]).max()
-        # The cap keeps out a fill value such as 1e20, so remote that any miss could be chance.
-        t = error / sigma / np.sqrt(1 + np.fmin(np.vecdot(Q, Q), 1e12))
+        sigma = part.residual_norm / math.sqrt(df) + 1e-13 * np.abs(y[kept & ~wild]).max()
+        # A fill value is so remote that any miss could be chance, so it gets no allowance.
+        distance = row_norms(part.basis.coordinates(X[suspects])) * ~wild[suspects]
+        t = error / sigma / np.hypot(1, distance)
         cleared = ~(np.abs(t) > qt(ALPHA / 2 * len(suspects) / n, df, lower_tail=False))
-        if len(part.kept) < Z.shape[1]:  # a level with no trusted row cannot be predicted
-            cleared |= ~part.estimable(rows, np.ptp(Z, axis=0))
+        if part.rank < p:  # a level with no kept row cannot be predicted
+            cleared |= ~part.estimable(X[suspects], np.ptp(X, axis=0))
         kept[suspects[cleared]] = True
         if cleared.sum() <= n // 1000:  # so few would not change the fit
-            disowned[~kept] = t[~cleared]
+            result[~kept] = t[~cleared]
             break
-    return disowned
+    return result
 
 
-def hidden_group(Z: Floats, y: Floats) -> Floats:
-    """`readmit` from a trimmed fit, if what it disowns is beyond doubt; otherwise all zeros."""
-    n, p = Z.shape
-    rng = np.random.default_rng(0)
-    whole = Problem(Z, y[None])
-    sample = whole if n <= SEARCHED_ROWS else whole.rows(rng.integers(n, size=SEARCHED_ROWS))
-    m = len(sample.Z)
-    best = search(sample, trimming((m + p + 1) // 2, m), rng).best(1)
-    size = np.abs(whole.residuals(best.position)[0, 0])
-    # The fit passes through about p rows, which say nothing of the scale.
-    scale = np.partition(size, (n + p) // 2)[(n + p) // 2] / 0.6745
-    t = readmit(Z, y, size <= TRUSTED * scale)
-    if (k := int(np.count_nonzero(t))) < 2:
-        return np.zeros(n)
-    # Even normal errors look tight once their k largest are gone, the more so if a search has
-    # chosen the plane to that end. Allow for both, and ask that most of the group still stand out.
-    q = float(qnorm(1 - k / n / 2))
-    shrinkage = math.sqrt(1 - 2 * q * float(dnorm(q)) * n / (n - k))
-    critical = qt(GROUP_ALPHA / 2 / n, (n - k - p) / 2, lower_tail=False)
-    return t * (median(np.abs(t[t != 0])) * shrinkage > critical)
+def plain_regression(fit: Fit) -> tuple[Floats, Floats]:
+    """The fit as a plain regression. Medians come off first, while there is a column of ones."""
+    X, y = fit.frame.X[:, fit.solution.kept], response(fit.frame)
+    level = median(spaced(y)) * fit.frame.design.intercept
+    return fit.whiten(X - median_centre(X)), fit.whiten(y - level)
+
+
+def least_squares_without(fit: Fit, outliers: Bools) -> LinearFit:
+    """Least squares, with the fit's prior weights, on its other rows."""
+    frame = fit.frame.take(np.flatnonzero(~outliers)) if outliers.any() else fit.frame
+    solution = resistant_solution(frame)
+    residuals = unscale_rows(solution.residuals, frame.weights)
+    return LinearFit(frame, solution, solution.centred_coef, residuals, solution.exact)
+
+
+# For the checklist in advice/, until its replacement lands.
 
 
 def can_search(n: int, p: int) -> bool:
     return 0 < p <= SEARCHED_COLUMNS and n >= 3 * p + 2
 
 
+def refit_on(fit: Fit, kept: Bools) -> LinearFit:
+    return least_squares_without(fit, ~kept)
+
+
 def disowned_by(fit: Fit, Z: Floats, y: Floats) -> Floats:
-    """`readmit`, starting from the rows that are close to a robust fit."""
-    return readmit(Z, y, np.abs(fit.whiten(fit.residuals)) <= TRUSTED * fit.error_scale)
+    return confirmed_outliers(fit)
+
+
+def hidden_group(Z: Floats, y: Floats) -> Floats:
+    frame = model_frame("y ~ 0 + Z", {"y": y, "Z": Z})
+    s = resistant_solution(frame)
+    return masked_outliers(LinearFit(frame, s, s.centred_coef, s.residuals, s.exact))
 
 
 def whitened_rows(fit: Fit) -> tuple[Floats, Floats]:
-    """The fit as a plain regression of y on Z, in units that no outlier can spoil."""
-    y = response(fit.frame)
-    y = fit.whiten(y - median(spaced(y)) * fit.frame.design.intercept)
+    y = plain_regression(fit)[1]
     basis = resistant_basis(fit.frame, fit.solution) if fit.rank else fit.solution.basis
     return fit.whiten(basis.coordinates(fit.frame.X)), y / typical_size(y[None])[0]
-
-
-def refit_on(fit: Fit, kept: Bools) -> LinearFit:
-    """Least squares, with the fit's prior weights, on some of its rows."""
-    frame = fit.frame
-    weights = None if frame.weights is None else frame.weights[kept]
-    frame = replace(
-        frame,
-        X=frame.X.T.compress(kept, axis=1).T,
-        y=frame.y[kept],
-        offset=None if frame.offset is None else frame.offset[kept],
-        weights=weights,
-        rows=frame.rows[kept],
-    )
-    solution = resistant_solution(frame)
-    residuals = solution.residuals if weights is None else solution.residuals / np.sqrt(weights)
-    return LinearFit(frame, solution, solution.centred_coef, residuals, solution.exact)
-
-
-def confirmed_outliers(fit: Fit) -> Floats:
-    """For each outlier of a robust fit, its t; 0 for the other rows."""
-    return disowned_by(fit, *whitened_rows(fit))
-
-
-def masked_outliers(fit: Fit) -> Floats:
-    """For each row of a group of outliers that hide each other, its t; 0 for the other rows."""
-    Z, y = whitened_rows(fit)
-    return hidden_group(Z, y) if can_search(*Z.shape) else np.zeros(fit.nobs)
-
-
-def least_squares_without(fit: Fit, outliers: Bools) -> LinearFit:
-    """Least squares, with the fit's prior weights, on its other rows."""
-    return refit_on(fit, ~outliers)
