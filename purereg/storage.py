@@ -165,7 +165,7 @@ def rlm_fields(old: Any) -> dict[str, Any]:
     psi = old.estimator.psi
     return {
         **{name: getattr(old, name) for name in ("robust_weights", "scale", "converged")},
-        "history": history(old, *old.path, "scale"),
+        "history": history(old, old.path[0], old.path[1], "scale"),
         "method": old.estimator.method,
         "psi": (type(psi).__name__.lower(), tuple(vars(psi).values())),
         "tol": old.estimator.tol,
