@@ -24,6 +24,7 @@ Application, chapters 5 and 6.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -40,7 +41,7 @@ from purereg.inference.resampling import (
     refit_to_smooth,
     rows_by_group,
 )
-from purereg.numerics.scaling import row_norms, scale_rows
+from purereg.numerics.scaling import row_norms
 from purereg.printing import aligned, counted, grid
 from purereg.progress import with_progress
 from purereg.solvers.robust.batch import Batch
@@ -65,12 +66,11 @@ def bootstrap(
            Those take the residuals as they are, so they vary too little.
     """
     check_request(fit, draws, kind, seed)
-    whole_groups = kind == "case" and fit.whitener.correlated
-    if getattr(fit, "refit_batch", None) and not whole_groups:
+    if isinstance(fit, RefitsBatches):
         samples, ratios = refit_in_batches(fit, draws, kind, seed)
     else:
         samples, ratios = refit_each(fit, draws, kind, seed)
-    studentized = has_standard_errors(fit) and (kind == "residual" or whole_groups)
+    studentized = has_standard_errors(fit) and (kind == "residual" or fit.whitener.correlated)
     smoothed = refit_to_smooth(fit, seed) if kind == "residual" else None
     result = Bootstrap(
         fit.names,
@@ -105,7 +105,16 @@ def refit_each(fit: Fit, draws: int, kind: str, seed: int | RRandom) -> tuple[Fl
     return samples, ratios
 
 
-def refit_in_batches(fit: Fit, draws: int, kind: str, seed: int | RRandom) -> tuple[Floats, Floats]:
+@runtime_checkable
+class RefitsBatches(Protocol):
+    """What a fit with independent errors of known weights may offer, to be refitted faster."""
+
+    def refit_batch(self, batch: Batch) -> tuple[Floats, Floats]:
+        """For each data set, the coefficients in `working_basis`, NaN if it fails, and the
+        standard errors over the fit's own."""
+
+
+def refit_in_batches(fit: Any, draws: int, kind: str, seed: int | RRandom) -> tuple[Floats, Floats]:
     """The same, many draws at a time.
 
     Adding Xb to y adds b to any of our estimates. So we fit the drawn errors alone, in units of
@@ -125,15 +134,12 @@ def refit_in_batches(fit: Fit, draws: int, kind: str, seed: int | RRandom) -> tu
 
 
 def batch_sampler(fit: Fit, kind: str, seed: int | RRandom) -> Callable[[int], Batch]:
-    """A function that gives so many data sets, with their rows scaled by the prior weights."""
-    n, weights, whitener = fit.nobs, fit.frame.weights, fit.whitener
-    Z = scale_rows(fit.working_basis.coordinates(fit.frame.X), weights)
-    errors = scale_rows(fit.residuals, weights) / fit.error_scale
+    """A function that gives so many data sets, whitened."""
+    n, errors = fit.nobs, fit.normalized_residuals
+    Z = fit.whiten(fit.working_basis.coordinates(fit.frame.X))
     if kind == "residual":
         data, draw_errors = Batch(Z, errors[None]), error_sampler(fit, seed)
-        return lambda count: data.with_y(
-            scale_rows(whitener.unwhiten(draw_errors(count).T), weights).T
-        )
+        return lambda count: data.with_y(draw_errors(count))
     indices = index_stream(seed)
 
     def draw_cases(count: int) -> Batch:
@@ -146,7 +152,7 @@ def batch_sampler(fit: Fit, kind: str, seed: int | RRandom) -> Callable[[int], B
 def batch_size(fit: Fit, kind: str) -> int:
     """How many draws to fit at once: enough to keep numpy busy, and few enough to stay in cache."""
     n, p = fit.nobs, fit.rank
-    columns = p if kind == "case" or fit.whitener.correlated else 1  # each draw has its own X
+    columns = p if kind == "case" else 1  # a case draw has its own X
     cells = n * columns + p * p
     if fit.high_breakdown:  # a search holds 500 starts, and the residuals of up to 30 that go on
         cells += 500 * p * columns + min(30 * n, 36_000)

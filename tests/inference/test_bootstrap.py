@@ -201,3 +201,54 @@ def test_lts_intervals_allow_for_the_error_of_its_scale():
 def test_a_printed_bootstrap_says_how_it_drew(name, options, words):
     draws = pr.bootstrap(FITTERS[name]("y ~ X", random_data(0)), **{"draws": 39} | options)
     assert re.search(words, repr(draws))
+
+
+def blocks(groups=8, size=5):
+    rng, n = np.random.default_rng(0), groups * size
+    g = rng.permutation(np.arange(n) // size)  # the rows of a group are not together
+    x, v = rng.normal(size=n), rng.uniform(1, 4, n)
+    y = 5 + x + rng.normal(size=groups)[g] + rng.normal(size=n) * v / 2
+    return {"y": y, "x": x, "v": v, "g": g, "t": np.argsort(np.argsort(g)) % size, "k": x > 0}
+
+
+STRUCTURES = [
+    {"correlation": pr.AR1("t", "g")},
+    {"correlation": pr.CompSymm("g")},
+    {"correlation": pr.CompSymm("g"), "variance": pr.VarIdent("k"), "weights": "1/v"},
+    {"variance": pr.VarIdent("k")},
+    {"variance": pr.VarPower()},
+    {"variance": pr.VarExp("v")},
+    {"variance": pr.VarConstPower("v")},
+]
+
+
+@pytest.mark.parametrize("options", STRUCTURES, ids=str)
+def test_case_draws_of_gls_take_rows_or_whole_groups_and_keep_copies_apart(options):
+    data = blocks()
+    with doubts_allowed():
+        fit = pr.gls("y ~ x", data, **options)
+        sample = pr.bootstrap(fit, draws=1, kind="case", seed=pr.RRandom(1)).samples[0]
+        if "correlation" in options:
+            chosen = pr.RRandom(1).indices(8, 8)
+            assert len(set(chosen)) < 8
+            rows = np.concatenate([np.flatnonzero(data["g"] == g) for g in chosen])
+            drawn = take(data, rows) | {"g": np.arange(40) // 5}
+        else:
+            drawn = take(data, pr.RRandom(1).indices(40, 40))
+        assert_allclose(sample, pr.gls("y ~ x", drawn, **options).coef, rtol=1e-5)
+
+
+@pytest.mark.parametrize("options", STRUCTURES, ids=str)
+def test_residual_draws_of_gls_have_the_fitted_covariance(options):
+    with doubts_allowed():
+        fit = pr.gls("y ~ x", blocks(), **options)
+        draw = frame_sampler(fit, "residual", 0)
+        whitened = fit.whiten(np.transpose([draw().y - fit.fitted for _ in range(1000)]))
+        assert_allclose(np.cov(whitened / fit.sigma), np.eye(40), atol=0.25)
+        assert pr.bootstrap(fit, draws=3).failed == 0
+
+
+def test_too_few_groups_are_not_resampled():
+    fit = pr.gls("y ~ x", blocks(groups=4), correlation=pr.AR1("t", "g"))
+    with pytest.raises(pr.PureregError, match="whole groups needs at least 5"):
+        pr.bootstrap(fit, kind="case")
