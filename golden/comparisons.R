@@ -8,6 +8,8 @@ emm_options(msg.interaction = FALSE, msg.nesting = FALSE)
 model <- function(data, formula, fitter = "lm", options = NULL, r = NULL, drop = NULL) {
   d <- dataset(data)
   if (!is.null(drop)) d <- d[-drop, ]
+  # Unless the rows come in the order of the groups' levels, emmeans gets gls's degrees of freedom wrong.
+  if (fitter == "gls" && !is.null(d$Subject)) d <- d[order(d$Subject), ]
   assign("d", d, globalenv()) # emmeans looks the data up again
   fit <- eval(str2lang(sprintf("%s(%s)", fitter, paste(c(formula, "data = d", r), collapse = ", "))), globalenv())
   list(fit = fit, d = d, given = list(data = data, formula = formula, fitter = fitter, options = options, drop = drop))
@@ -79,6 +81,36 @@ both("iris_no_intercept", model("iris", "Sepal.Length ~ 0 + Species + Petal.Widt
 both("ozone", model("airquality", "log(Ozone) ~ factor(Month) + Wind * Temp + Solar.R"), "Month", scale = "response")
 both("looms_huber", model("warpbreaks", "breaks ~ wool * tension", "rlm", drop = 1:3), "tension", by = "wool")
 both("jobs_bisquare", model("Duncan", "prestige ~ type + income", "rlm", list(psi = "bisquare"), "psi = psi.bisquare"), "type")
+
+# Under gls, emmeans finds Satterthwaite's degrees of freedom by numerical derivatives.
+errors <- function(correlation = NULL, variance = NULL, ...) list(correlation = correlation, variance = variance, ...)
+blocks <- errors(list("CompSymm", "Subject"))
+children <- model("Orthodont", "distance ~ Sex * factor(age)", "gls", blocks, "corCompSymm(form = ~1 | Subject)", drop = c(2, 7, 8, 70, 99))
+both("gls_children", children, "age", by = "Sex")
+groups("gls_children_sex", children, "Sex", by = "age")
+groups("gls_children_slopes", model("Orthodont", "distance ~ Sex * age", "gls", blocks, "corCompSymm(form = ~1 | Subject)"), "Sex", slope = "age")
+both("gls_looms", model("warpbreaks", "breaks ~ wool * tension", "gls", errors(variance = list("VarIdent", "tension")),
+                        "weights = varIdent(form = ~1 | tension)", drop = 1:3), "tension")
+both("gls_rats", model("BodyWeight", "log(weight) ~ factor(Diet) * Time", "gls", errors(list("CompSymm", "Rat"), list("VarExp", "Time"), inference = "nlme"),
+                       "corCompSymm(form = ~1 | Rat), varExp(form = ~Time)"), "Diet", at = list(Time = 64), scale = "response")
+groups("gls_beaver", model("beaver1", "temp ~ activ", "gls", errors(list("AR1")), "corAR1()"), "activ")
+
+ratios <- function(name, ...) {
+  models <- list(...)
+  a <- models[[1]]$fit; b <- models[[2]]$fit
+  table <- suppressWarnings(anova(a, b))
+  golden(paste0("likelihood_ratios/", name), list(df = table$df, aic = table$AIC, bic = table$BIC, log_lik = table$logLik,
+    lr_statistic = table$L.Ratio, p_value = table$`p-value`), list(models = lapply(models, `[[`, "given")))
+}
+growth <- function(...) model("Orthodont", "distance ~ Sex * age", ...)
+within <- growth("gls", blocks, "corCompSymm(form = ~1 | Subject)")
+ratios("reml_and_lm", within, growth())
+ratios("weighted_lm", model("cars", "dist ~ speed", "gls", errors(variance = list("VarPower", "speed")), "weights = varPower(form = ~speed)"),
+       model("cars", "dist ~ speed", options = list(weights = "1/speed"), r = "weights = 1/speed"))
+ratios("ml_and_smaller_lm", growth("gls", c(blocks, method = "ML"), "corCompSymm(form = ~1 | Subject), method = 'ML'"),
+       model("Orthodont", "distance ~ age"))
+ratios("variances", within, growth("gls", errors(list("CompSymm", "Subject"), list("VarIdent", "Sex")),
+                                   "corCompSymm(form = ~1 | Subject), varIdent(form = ~1 | Sex)"))
 
 # sandwich takes the size of psi' and drops its sign, so it is right only where psi never falls.
 for (case in list(list("stackloss", "stack.loss ~ .", "huber"), list("Duncan", "prestige ~ type + income", "huber"),

@@ -9,7 +9,7 @@ from purereg.data import Table
 from purereg.errors import PureregError, quiet
 from purereg.fits.fit import Fit, check_fit
 from purereg.fits.wald import has_standard_errors
-from purereg.inference.likelihood import criteria, uses_reml, why_incomparable
+from purereg.inference.likelihood import criteria, same_weights, uses_reml, why_incomparable
 
 
 @quiet
@@ -62,7 +62,11 @@ def checked(names: Sequence[str], count: int) -> list[str]:
 def aic_notes(fits: Sequence[Fit]) -> list[str]:
     """For each fit, its AIC as a clause. It is empty unless there is another to compare it with."""
     rivals = [fit for fit in fits if fit.is_least_squares and has_standard_errors(fit)]
-    if len(rivals) < 2 or any(why_incomparable(*two) for two in itertools.combinations(rivals, 2)):
+    # Given weights may have been estimated from the residuals, at a price that AIC cannot count.
+    if len(rivals) < 2 or any(
+        why_incomparable(a, b) or not same_weights(a.frame.weights, b.frame.weights)
+        for a, b in itertools.combinations(rivals, 2)
+    ):
         return [""] * len(fits)
     method = " by REML" if uses_reml(rivals) else ""
     aic: dict[Fit, float] = dict(zip(rivals, criteria(rivals)["aic"], strict=True))

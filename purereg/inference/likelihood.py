@@ -27,7 +27,7 @@ from purereg.fits.solve_frame import solve_frame
 from purereg.fits.wald import WaldFit
 from purereg.models.gls_fit import GlsFit
 from purereg.models.lm import normal_log_lik
-from purereg.numerics.scaling import binary_scale, scale_rows
+from purereg.numerics.scaling import binary_scale
 from purereg.solvers.least_squares import least_squares
 from purereg.solvers.linear.rank import arbitrary_direction
 
@@ -50,7 +50,7 @@ def criteria(fits: Sequence[WaldFit]) -> dict[str, Floats]:
 
 def models_errors(fit: Fit) -> TypeGuard[GlsFit]:
     """Whether a fit has a model of its errors, and a choice of likelihood."""
-    return hasattr(fit, "n_parameters")
+    return hasattr(fit, "error_model")
 
 
 def uses_reml(fits: Sequence[Fit]) -> bool:
@@ -66,10 +66,6 @@ def why_incomparable(a: Fit, b: Fit) -> str:
         )
     if not np.array_equal(a.frame.y, b.frame.y):
         return "the models must have the same response"
-    # Given weights may have been estimated from the residuals, at a price that nobody counted.
-    ones = np.ones(a.nobs)
-    if not np.array_equal(scale_rows(ones, a.frame.weights), scale_rows(ones, b.frame.weights)):
-        return "the models must have the same weights"
     if models_errors(a) and models_errors(b) and a.method != b.method:
         return "a REML likelihood cannot be compared with an ML one"
     if uses_reml([a, b]) and not same_predictors(a, b):
@@ -78,6 +74,11 @@ def why_incomparable(a: Fit, b: Fit) -> str:
             "refit both with method='ML'"
         )
     return ""
+
+
+def same_weights(a: Floats | None, b: Floats | None) -> bool:
+    """Whether two sets of weights are equal. None is all ones."""
+    return bool(np.all(np.equal(1 if a is None else a, 1 if b is None else b)))
 
 
 def same_predictors(a: Fit, b: Fit) -> bool:

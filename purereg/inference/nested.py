@@ -8,9 +8,14 @@ the small model
 
 follows the F distribution. If V is estimated, each model has its own, and we compare likelihoods:
 twice the gain in log-likelihood is roughly chi-square, on as many degrees of freedom as there are
-extra parameters.
+extra parameters, k.
+
+That needs room for each estimate on both sides of its null value. A nugget of 0 has none below, so
+half the time its estimate is 0 and gains nothing. The statistic is then an equal mixture of
+chi-squares on k - 1 and k. With several such parameters, that mixture errs on the safe side.
 
 Fisher (1925), Statistical Methods for Research Workers. Wilks (1938), Ann. Math. Statist. 9, 60.
+Self and Liang (1987), J. Amer. Statist. Assoc. 82, 605.
 
 >>> import purereg as pr
 >>> gala = pr.load("gala")
@@ -29,8 +34,17 @@ from purereg.errors import PureregError
 from purereg.fits.fit import Fit
 from purereg.fits.wald import WaldFit, least_squares_fit
 from purereg.inference.joint import FTests
-from purereg.inference.likelihood import criteria, models_errors, spans, why_incomparable
+from purereg.inference.likelihood import (
+    criteria,
+    models_errors,
+    same_weights,
+    spans,
+    why_incomparable,
+)
 from purereg.numerics.scaling import norm
+from purereg.printing import p_value as format_p
+
+NO_GAIN = 1e-6  # a smaller statistic is 0, but for the search stopping short of the boundary
 
 
 def compare_nested(given: Sequence[Fit]) -> Table:
@@ -67,8 +81,22 @@ def likelihood_ratios(fits: Sequence[WaldFit]) -> Table:
     added = np.diff(columns["df"], prepend=np.nan)
     gain = np.diff(columns["log_lik"], prepend=np.nan) * np.sign(added)
     statistic = np.where(added == 0, np.nan, np.maximum(2 * gain, 0))
-    p_value = pchisq(statistic, np.fmax(np.abs(added), 1), lower_tail=False)
-    return Table(columns | {"lr_statistic": statistic, "p_value": p_value}, title=list_models(fits))
+    k, title = np.fmax(np.abs(added), 1), list_models(fits)
+    p_value = pchisq(statistic, k, lower_tail=False)
+    for i, pair in enumerate(itertools.pairwise(fits), 1):
+        small, large = pair if added[i] > 0 else pair[::-1]
+        if statistic[i] > NO_GAIN and on_the_boundary(large, small):
+            title += (
+                f"\nTest {i + 1} is of a parameter at the end of its range; "
+                f"nlme ignores that, and gives p = {format_p(p_value[i])}"
+            )
+            p_value[i] = (p_value[i] + pchisq(statistic[i], k[i] - 1, lower_tail=False)) / 2
+    return Table(columns | {"lr_statistic": statistic, "p_value": p_value}, title=title)
+
+
+def on_the_boundary(large: Fit, small: Fit) -> bool:
+    """Whether `small` lies at the edge of `large`, and the user has not asked for nlme's tests."""
+    return models_errors(large) and large.inference != "nlme" and large.bounds_at(small) > 0
 
 
 def list_models(fits: Sequence[Fit]) -> str:
@@ -76,7 +104,7 @@ def list_models(fits: Sequence[Fit]) -> str:
 
 
 def describe(fit: Fit) -> str:
-    return fit.formula + (f", {fit.error_model}" if hasattr(fit, "error_model") else "")
+    return fit.formula + (f", {fit.error_model}" if models_errors(fit) else "")
 
 
 def check_comparable(a: Fit, b: Fit) -> None:
@@ -87,6 +115,8 @@ def check_comparable(a: Fit, b: Fit) -> None:
 def check_nested(a: Fit, b: Fit) -> None:
     """Refuse a pair of which neither is a special case of the other. R would print a p-value."""
     check_comparable(a, b)
+    if not (models_errors(a) or models_errors(b) or same_weights(a.frame.weights, b.frame.weights)):
+        raise PureregError("the models must have the same weights")
     if not (contains(a, b) or contains(b, a)):
         raise PureregError(
             f"neither model is a special case of the other ({describe(a)}; {describe(b)}); "
@@ -96,21 +126,8 @@ def check_nested(a: Fit, b: Fit) -> None:
 
 def contains(large: Fit, small: Fit) -> bool:
     """Whether `large` can take any mean and any covariance that `small` can."""
-    if models_errors(large) and not hasattr(large, "contains_errors_of"):
-        return allows(large, small) and spans(large, small)
     if models_errors(large):
         return large.contains_errors_of(small) and spans(large, small)
-    plain = not models_errors(small) or small.n_parameters == small.rank + 1
-    return plain and not small.whitener.correlated and spans(large, small)
-
-
-def allows(large, small):
-    if not models_errors(small) or (small.peak is None and small.phi_step == 0):
-        return large.peak is not None or large.phi_step == 0
-    fields = ("order", "gaps", "kind")
-    same_times = all(
-        np.array_equal(getattr(large.timeline, f), getattr(small.timeline, f)) for f in fields
-    )
-    return same_times and (
-        large.peak is not None or (small.peak is None and small.theta == large.theta)
-    )
+    is_known = not models_errors(small) or small.n_parameters == small.rank + 1
+    is_same = same_weights(large.whitener.weights, small.whitener.weights)
+    return is_known and is_same and not small.whitener.correlated and spans(large, small)

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import purereg as pr
+from purereg.distributions import qf
 
 from golden_files import cases, dataset
 from support import doubts_allowed, fit_given, random_data, seeds
@@ -68,6 +69,69 @@ def test_a_robust_test_of_a_term_is_walds(method):
     b, V = fit.coef[2:], fit.vcov[2:, 2:]
     assert_allclose(pr.anova(fit)["f_value"][1], b @ np.linalg.solve(V, b) / 2)
     assert_allclose(pr.drop1(fit)["p_value"][1:], [fit.p_value[1], pr.anova(fit)["p_value"][1]])
+
+
+def test_a_balanced_split_plot_has_the_classical_tests():
+    data = dataset("Orthodont")
+    fit = pr.gls("distance ~ Sex * factor(age)", data, correlation=pr.CompSymm("Subject"))
+    with doubts_allowed():
+        strata = pr.anova(pr.lm("distance ~ Sex * factor(age) + Subject", data))
+    sex, age, subjects, interaction, within = strata["mean_sq"]
+    table = pr.anova(fit)
+    assert_allclose(table["den_df"][:3], [25, 75, 75], rtol=1e-4)
+    expected = [sex / subjects, age / within, interaction / within]
+    assert_allclose(table["f_value"][:3], expected, rtol=1e-5)
+
+
+@settings(max_examples=5)
+@given(seeds)
+def test_a_gls_test_does_not_depend_on_the_coding_and_is_welchs_at_five_percent(seed):
+    sizes = np.array([12, 15, 20, 30])
+    g = np.repeat([*"pqrs"], sizes)
+    y = np.random.default_rng(seed).normal(size=77) * np.repeat([3, 1, 2, 1], sizes)
+    tests = [
+        pr.drop1(pr.gls("y ~ g", {"y": y, "g": coded}, variance=pr.VarIdent("g"))).row("g")
+        for coded in (g, pr.factor(g, levels=[*"srpq"]), pr.factor(g, ordered=True))
+    ]
+    assert_allclose([test["p_value"] for test in tests], tests[0]["p_value"], rtol=1e-4)
+    w = sizes / [y[g == level].var(ddof=1) for level in "pqrs"]
+    spread = np.sum((1 - w / w.sum()) ** 2 / (sizes - 1))
+    welch = (1 + 4 * spread / 15) * qf(0.95, 3, 5 / spread)
+    assert_allclose(qf(0.95, 3, tests[0]["den_df"]), welch, rtol=5e-3)
+
+
+def test_one_column_has_its_t_test_and_nlme_its_residual_df():
+    given = "distance ~ age + Sex", dataset("Orthodont")
+    fit = pr.gls(*given, correlation=pr.AR1("age", "Subject"))
+    assert_allclose(pr.drop1(fit)["p_value"][1:], fit.p_value[1:])
+    plain = pr.gls(*given, correlation=pr.AR1("age", "Subject"), inference="nlme")
+    assert_allclose(pr.drop1(plain)["p_value"][1:], plain.p_value[1:])
+    assert "den_df" not in pr.drop1(plain)
+
+
+def test_a_parameter_at_the_end_of_its_range_halves_the_p_value():
+    data = random_data(3, n=60)
+    data["t"] = np.random.default_rng(0).uniform(0.5, 1.5, 60).cumsum()
+    plain = pr.lm("y ~ X", data)
+    ours, nlme = (
+        pr.gls("y ~ X", data, correlation=pr.AR1("t"), inference=inference)
+        for inference in ("small-sample", "nlme")
+    )
+    expected = pr.anova(plain, nlme)["p_value"][1] / 2
+    assert expected < 0.4
+    for table in (pr.anova(plain, ours), pr.anova(ours, plain)):
+        assert_allclose(table["p_value"][1], expected)
+        assert "end of its range" in table.title
+
+
+def test_error_models_that_are_not_nested_are_refused():
+    given = "distance ~ age", dataset("Orthodont")
+    blocks = pr.gls(*given, correlation=pr.CompSymm("Subject"))
+    for other in (pr.gls(*given, variance=pr.VarIdent("Sex")), pr.lm(*given, weights="age")):
+        with pytest.raises(pr.PureregError, match="special case"):
+            pr.anova(blocks, other)
+    with pytest.raises(pr.PureregError, match="cannot be compared with an ML"):
+        pr.anova(blocks, pr.lm(*given), pr.gls(*given, method="ML"))
 
 
 def test_a_model_with_no_terms_has_only_residuals(toy):
