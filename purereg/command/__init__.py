@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Sequence
 
 from purereg.command.model import fit_model
-from purereg.command.options import build_parser, parse_options
+from purereg.command.options import build_parser, parse_options, with_options
 from purereg.command.output import sections
 from purereg.errors import PureregError, PureregWarning
 
@@ -33,12 +33,12 @@ def main(argv: Sequence[str] | None = None, program: str = "purereg") -> int:
             for section in sections(fit, options):
                 for message in (str(warning.message) for warning in caught):
                     if message not in shown:
-                        print(f"purereg: warning: {message}", file=sys.stderr)
+                        print(f"purereg: warning: {with_options(message)}", file=sys.stderr)
                         shown.add(message)
                 print(section, flush=True)
     except BrokenPipeError:
         raise
     except (PureregError, OSError) as error:
-        print(f"purereg: error: {str(error).splitlines()[0]}", file=sys.stderr)
+        print(f"purereg: error: {with_options(str(error).splitlines()[0])}", file=sys.stderr)
         return 2
     return 0

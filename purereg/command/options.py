@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import re
 import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
@@ -47,6 +48,18 @@ def parse_options(argv: Sequence[str] | None, program: str) -> argparse.Namespac
         encoding = None if options.format == "text" else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     return options
+
+
+def with_options(message: str) -> str:
+    """A message, and the options for any keywords of `read_csv` that it advises.
+
+    >>> with_options("pass read_csv header=False, or skip=2")
+    'pass read_csv header=False, or skip=2 (here, --no-header or --skip)'
+    """
+    flags = {name: f"--{name}" for name in FILE_OPTIONS} | {"header": "--no-header"}
+    keywords = re.findall(r"(\w+)=", message.partition("read_csv")[2])
+    advised = dict.fromkeys(flags[name] for name in keywords if name in flags)
+    return f"{message} (here, {' or '.join(advised)})" if advised else message
 
 
 class Parser(argparse.ArgumentParser):
