@@ -21,8 +21,16 @@ from numpy.typing import NDArray
 from purereg.arrays import Floats
 from purereg.data.containers import unwrap
 from purereg.data.dates import CellError, read_dates
-from purereg.data.factors import Factor, as_factor, distinct_cells, is_missing, spell, spell_cell
-from purereg.data.labels import RowLabels
+from purereg.data.factors import (
+    Factor,
+    as_factor,
+    distinct_cells,
+    is_missing,
+    sorted_factor,
+    spell,
+    spell_cell,
+)
+from purereg.data.labels import NUMBERED, RowLabels
 from purereg.data.numerals import MOST_TREATMENTS, find_stray, is_number, share_units
 from purereg.data.spelling import if_groups, suggest, ticked
 from purereg.errors import PureregError, warn
@@ -47,7 +55,7 @@ Column: TypeAlias = Floats | Logical | Factor | NDArray[np.datetime64]
 
 def to_column(values: Any, name: str) -> Column:
     """Convert a vector or a matrix from any container. Numbers may share the caller's memory."""
-    return interpret(unwrap(values, name), name, RowLabels())
+    return interpret(unwrap(values, name), name, NUMBERED)
 
 
 def interpret(values: NDArray[Any] | Factor, name: str, labels: RowLabels) -> Column:
@@ -90,14 +98,15 @@ def _from_cells(values: NDArray[Any], name: str, labels: RowLabels) -> Column:
     kinds = {type(cells[i]) for i in known}
     if kinds and kinds <= {bool, np.bool_}:
         return Logical(values.astype(float))
+    if kinds == {str} and not re.search(r"\d", "".join([cells[i] for i in known])):
+        return sorted_factor(cells, codes)
     if all(issubclass(kind, numbers.Integral) for kind in kinds):  # too long for an int64
         return np.array([np.nan if is_missing(cell) else cell for cell in cells], float)[codes]
 
     texts = [spell_cell(cells[i]).strip() for i in known]
     # Whole numbers kept as text, such as "01" and "02", are codes: groups, as they are in R.
     are_text = all(issubclass(kind, str) for kind in kinds)
-    are_codes = are_text and all(text.lstrip("-").isdigit() for text in texts)
-    if re.search(r"\d", "".join(texts)) and not are_codes:
+    if not (are_text and all(text.lstrip("-").isdigit() for text in texts)):
         stray = find_stray(texts, np.bincount(codes)[known])
         if stray is not None:
             if not are_text and is_number(texts[stray]):  # its fault is to be text at all
@@ -113,7 +122,7 @@ def _from_cells(values: NDArray[Any], name: str, labels: RowLabels) -> Column:
                 f"column {ticked(name)} holds amounts such as {texts[0]!r}, which are taken as "
                 f"{len(texts)} groups; remove the units to fit a slope, {if_groups(name)}"
             )
-    return as_factor(np.fromiter(cells, dtype=object)).take(codes)
+    return sorted_factor(cells, codes)
 
 
 def doubt_dates(texts: Sequence[str], name: str) -> None:

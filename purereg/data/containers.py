@@ -11,6 +11,7 @@ array([ 1., nan,  3.])
 import datetime
 import numbers
 from collections.abc import Iterable, Mapping, Set
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -48,8 +49,22 @@ def one_cell_a_row(values: Any, name: str) -> NDArray[Any]:
 
 def library(container: Any) -> str:
     """The package that defines a container's type, or the type that it extends."""
-    packages = (kind.__module__.partition(".")[0] for kind in type(container).__mro__)
+    return _library_of(type(container))
+
+
+@lru_cache
+def _library_of(kind: type) -> str:
+    packages = (base.__module__.partition(".")[0] for base in kind.__mro__)
     return next((package for package in packages if package in _LIBRARIES), "")
+
+
+def pandas_column(frame: Any, key: Any) -> Any:
+    """frame[key], or its bare array: making the Series takes a third of a small fit's time."""
+    if hasattr(type(frame), "_get_column_array"):  # not public, so nothing depends on it
+        place = frame.columns.get_loc(key)
+        if isinstance(place, int) and type(values := frame._get_column_array(place)) is np.ndarray:
+            return values
+    return frame[key]
 
 
 def headings(matrix: Any) -> tuple[str, ...]:
@@ -92,7 +107,7 @@ def _from_python(values: Any) -> NDArray[Any] | Factor:
 
 def _from_pandas(values: Any) -> NDArray[Any] | Factor:
     if values.ndim == 2 or isinstance(values.dtype, np.dtype):
-        return np.asarray(values)
+        return np.asarray(values.to_numpy())
     array = getattr(values, "array", values)
     if hasattr(array.dtype, "pyarrow_dtype"):
         return _from_pyarrow(array.__arrow_array__())

@@ -79,7 +79,7 @@ def read_dates(cells: Sequence[str], order: str | None) -> NDArray[np.datetime64
 def _refuse_yearless(fields: dict[str, NDArray[Any]]) -> None:
     """Jan-24 may be a day. It is a month if some such number is no day, or the months run first."""
     short = fields["y"] < 0
-    numbers, months = np.unique(fields["c"][short]), np.unique(fields["m"][short])
+    numbers, months = (sorted(set(fields[name][short].tolist())) for name in "cm")
     if short.any() and 1 <= numbers[0] <= numbers[-1] <= 31 and len(months) <= len(numbers):
         fix = "write them as 2024-01, or pass read_csv dates='dmy' if the number is a year"
         raise CellError(np.argmax(short), "ambiguous dates:", fix)
@@ -144,6 +144,6 @@ def _with_century(years: NDArray[Any], short: Bools) -> NDArray[Any]:
     """
     if not short.any():
         return years
-    seen = np.unique(years[short])
+    seen = np.flatnonzero(np.bincount(years[short]))
     last = seen[np.argmax(np.diff(seen, append=seen[0] + 100))]
     return (2000 if last < 69 else 1900) + years - 100 * (years > last)

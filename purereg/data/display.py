@@ -21,6 +21,7 @@ from purereg.printing import WIDTH, counted, p_value, pad
 
 DIGITS = 5
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 60, 30, 40
+SPECIAL = {"nan": "NA", "inf": "Inf", "-inf": "-Inf"}
 ENDS = 5  # rows shown from each end of a table that is too long
 
 
@@ -102,10 +103,13 @@ def format_cells(name: str, values: NDArray[Any]) -> list[str]:
 
 def numbers(values: NDArray[Any]) -> list[str]:
     """Numbers with common decimals, unless their sizes differ so much that each needs its own."""
-    floats = [x + 0.0 for x in values.tolist()]  # adding zero turns -0 into 0
-    needs = [significant_digits(x, DIGITS) for x in floats if np.isfinite(x)]
-    decimals = max([0, *(digits - 1 - power for digits, power in needs)])
-    whole = max([1, *(power + 1 for _, power in needs)])
-    layout = f".{decimals}f" if whole + decimals <= DIGITS + 6 else f".{DIGITS}g"
-    special = {"nan": "NA", "inf": "Inf", "-inf": "-Inf"}
-    return [special.get(text, text) for text in (format(x, layout) for x in floats)]
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)], dtype=float)
+    decimals, whole = 0, significant_digits(sizes.max(initial=1), DIGITS)[1] + 1
+    for size in np.sort(sizes).tolist():
+        digits, power = significant_digits(size, DIGITS)
+        decimals = max(decimals, digits - 1 - power)
+        if decimals >= DIGITS - 1 - power:  # no larger number can need more
+            break
+    layout = f"{{:.{decimals}f}}" if whole + decimals <= DIGITS + 6 else f"{{:.{DIGITS}g}}"
+    texts = map(layout.format, (values + 0.0).tolist())  # adding zero turns -0 into 0
+    return [SPECIAL.get(text, text) for text in texts]

@@ -3,7 +3,6 @@
 CSV keeps every digit, for another program to read. Markdown rounds as printing does, for people.
 In both, a name or a cell that is text stays text: it never becomes a formula, a link or HTML.
 
->>> import numpy as np
 >>> print(as_csv({"term": np.array(["=x", "b"]), "p": np.array([0.25, np.nan])}), end="")
 term,p
 '=x,0.25
@@ -16,9 +15,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from purereg.data.display import format_cells
+from purereg.data.display import SPECIAL, format_cells
 from purereg.data.factors import spell
 from purereg.data.numerals import is_number
 from purereg.data.spelling import one_line
@@ -37,10 +37,12 @@ def as_csv(vectors: Mapping[str, NDArray[Any]]) -> str:
     return text.getvalue()
 
 
-def _csv_cells(values: NDArray[Any]) -> list[str]:
+def _csv_cells(values: NDArray[Any]) -> list[Any]:
     if values.dtype.kind == "f":
-        special = {"nan": "NA", "inf": "Inf", "-inf": "-Inf"}
-        return [special.get(text, text) for text in map(repr, values.tolist())]
+        cells = values.tolist()  # the writer gives each the digits that read back exactly
+        for row in np.flatnonzero(~np.isfinite(values)):
+            cells[row] = SPECIAL[str(cells[row])]
+        return cells
     return list(map(_inert, spell(values))) if values.dtype.kind in "OUT" else spell(values)
 
 

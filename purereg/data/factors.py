@@ -12,7 +12,7 @@ import datetime
 import numbers
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from typing import Any, TypeVar
 
@@ -50,7 +50,7 @@ class Factor:
 
     def take(self, rows: Any) -> "Factor":
         """Some of the rows, with all of the levels."""
-        return replace(self, codes=self.codes[rows])
+        return Factor(self.codes[rows], self.levels, self.ordered)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         """Each row's level as text, and None where it is missing."""
@@ -71,16 +71,19 @@ def as_factor(values: Factor | NDArray[Any], name: str = "values") -> Factor:
         distinct = np.unique(values, return_counts=True)[0]  # alone, it would import numpy.ma
         distinct = distinct[distinct == distinct]  # NaN sorts last, so its code is past the end
         return with_levels(np.searchsorted(distinct, values), spell(distinct))
+    return sorted_factor(*distinct_cells(values, name))
 
-    cells, codes = distinct_cells(values, name)
-    known = [i for i, cell in enumerate(cells) if not is_missing(cell)]
-    if all(isinstance(cells[i], numbers.Real) for i in known):
-        known.sort(key=cells.__getitem__)
+
+def sorted_factor(cells: Sequence[Any], codes: Ints) -> Factor:
+    """The factor in which row i is `cells[codes[i]]`."""
+    known = [cell for cell in cells if not is_missing(cell)]
+    if all(isinstance(cell, numbers.Real) for cell in known):
+        names = list(map(spell_cell, sorted(known)))
     else:
-        known.sort(key=lambda i: collation_key(spell_cell(cells[i])))
-    ranks = np.full(len(cells), -1, dtype=np.intp)
-    ranks[known] = np.arange(len(known))
-    return with_levels(ranks[codes], [spell_cell(cells[i]) for i in known])
+        names = sorted(map(spell_cell, known), key=collation_key)
+    places = {name: i for i, name in enumerate(dict.fromkeys(names))}
+    ranks = [-1 if is_missing(cell) else places[spell_cell(cell)] for cell in cells]
+    return Factor(np.array(ranks, dtype=np.intp)[codes], tuple(places))
 
 
 def with_levels(codes: Ints, names: Sequence[str], ordered: bool = False) -> Factor:
@@ -89,7 +92,7 @@ def with_levels(codes: Ints, names: Sequence[str], ordered: bool = False) -> Fac
     A code of -1, or one past the last name, is missing.
     """
     levels, merged = encode(names)
-    return Factor(np.append(merged, -1)[codes], tuple(levels), ordered)
+    return Factor(np.concatenate([merged, [-1]], dtype=np.intp)[codes], tuple(levels), ordered)
 
 
 def nest(outer: Factor, inner: Factor, mark: str, *, inner_first: bool = False) -> Factor:

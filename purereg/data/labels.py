@@ -69,3 +69,6 @@ class RowLabels:
         """A row as a message names it: `row 3`, or `row 3 (labelled Caldwell)`."""
         label = one_line(self.take(np.array([row]))[0])
         return f"row {row + 1}" if label == str(row + 1) else f"row {row + 1} (labelled {label})"
+
+
+NUMBERED = RowLabels()

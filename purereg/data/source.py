@@ -9,6 +9,7 @@ cost nothing and never block a fit.
 """
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -16,10 +17,10 @@ from typing import Any
 import numpy as np
 
 from purereg.data.columns import Column, interpret
-from purereg.data.containers import check_row_order, headings, library, unwrap
+from purereg.data.containers import check_row_order, headings, library, pandas_column, unwrap
 from purereg.data.csv.cells import Unread
 from purereg.data.factors import Factor, as_factor, nest
-from purereg.data.labels import RowLabels
+from purereg.data.labels import NUMBERED, RowLabels
 from purereg.data.spelling import (
     composed,
     if_groups,
@@ -38,27 +39,35 @@ class Source:
     def __init__(self, data: Any) -> None:
         self.data = data
         self._columns = data._columns if isinstance(data, Table) else data
-        self._keys = _keys(self._columns)
+        keys = _keys(self._columns)
+        self.names: tuple[str, ...] = tuple(map(composed, map(str, keys)))
+        self._keys = dict(zip(self.names, keys, strict=True))
+        self._repeated = set() if len(self._keys) == len(keys) else _repeats(self.names)
+        self._read: dict[str, Any] = {}
         self._first: tuple[str, int] | None = None  # the first column used, and its length
         self._indexed = data if library(data) == "pandas" else None  # what orders the rows
-        self.names: tuple[str, ...] = tuple(composed(str(key)) for key in self._keys)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._keys
 
     def column(self, name: str) -> Column:
         """A column as numbers, logicals, a factor or dates."""
         values = self._stored(name)
+        if type(values) is np.ndarray and values.ndim == 1 and values.dtype == float:
+            return values
         if isinstance(values, Unread):
             raise PureregError(f"column {ticked(name)} {values.problem}, {if_groups(name)}")
         # Only text can be refused by row, and a copy of the labels is not free.
-        return interpret(values, name, self.labels if _is_text(values) else RowLabels())
+        return interpret(values, name, self.labels if _is_text(values) else NUMBERED)
 
     def factor(self, name: str) -> Factor:
         """A column as groups, whatever its cells look like.
 
         Unless a column has that very name, "site/plot" and "site:plot" are the combinations.
         """
-        if composed(name) not in self.names:
+        if composed(name) not in self:
             cuts = [cut.start() for cut in re.finditer("[/:]", name)]
-            for i in sorted(cuts, key=lambda i: _bare(name[:i]) not in self.names)[:1]:
+            for i in sorted(cuts, key=lambda i: _bare(name[:i]) not in self)[:1]:
                 outer, inner = _bare(name[:i]), _bare(name[i + 1 :])
                 return nest(self.factor(outer), self.factor(inner), name[i])
         return as_factor(self._stored(name), name)
@@ -67,17 +76,17 @@ class Source:
         """The names of a matrix's own columns, if it came as a data frame."""
         if isinstance(self.data, Table):
             return self.data._headings.get(name, ())
-        return headings(self._columns[self._keys[self.names.index(name)]])
+        return headings(self._columns[self._keys[name]])
 
     def is_text(self, name: str) -> bool:
         """Whether there is such a column, and it holds text with no declared levels."""
-        return name in self.names and _is_text(values := self._stored(name)) and values.ndim == 1
+        return name in self and _is_text(values := self._stored(name)) and values.ndim == 1
 
     def check_order(self, values: Any, name: str) -> None:
         """Refuse a pandas column whose rows are not in the order of those met before."""
-        if self._indexed is None and library(values) == "pandas" and hasattr(values, "index"):
-            self._indexed = values
-        check_row_order(values, name, self._indexed)
+        if library(values) == "pandas" and hasattr(values, "index"):
+            self._indexed = values if self._indexed is None else self._indexed
+            check_row_order(values, name, self._indexed)
 
     @property
     def n_rows(self) -> int:
@@ -86,30 +95,41 @@ class Source:
             return self._first[1]
         if not isinstance(self.data, Mapping):
             return len(self.data)
-        return len(unwrap(self.data[self._keys[0]], self.names[0])) if self._keys else 0
+        return len(unwrap(self.data[self._keys[self.names[0]]], self.names[0])) if self.names else 0
 
     @cached_property
     def labels(self) -> RowLabels:
         """The rows' own labels: a pandas index always counts, so `df.loc` finds a named row."""
         if isinstance(self.data, Table):
             return self.data._labels
-        return RowLabels.of(self.data.index) if library(self.data) == "pandas" else RowLabels()
+        return RowLabels.of(self.data.index) if library(self.data) == "pandas" else NUMBERED
 
     def _stored(self, name: str) -> Any:
-        name = composed(str(name))
-        if name not in self.names:
+        """A column out of its container."""
+        if name not in self._read:
+            self._read[name] = self._unwrap(name if name in self._keys else composed(str(name)))
+        return self._read[name]
+
+    def _unwrap(self, name: str) -> Any:
+        if name not in self._keys:
             raise PureregError(no_column(name, self.names))
-        if self.names.count(name) > 1:
+        if name in self._repeated:
             raise PureregError(named_twice(name))
-        values = self._columns[self._keys[self.names.index(name)]]
-        if not isinstance(self.data, Table):
-            if isinstance(self.data, Mapping):
-                self.check_order(values, name)
+        if isinstance(self.data, Table):
+            values = self._columns[self._keys[name]]
+        elif self._indexed is self.data:
+            values = unwrap(pandas_column(self.data, self._keys[name]), name)
+        else:
+            self.check_order(values := self._columns[self._keys[name]], name)
             values = unwrap(values, name)
         self._first = first, length = self._first or (name, len(values))
         if len(values) != length:
             raise PureregError(unequal_lengths(name, len(values), first, length))
         return values
+
+
+def _repeats(names: tuple[str, ...]) -> set[str]:
+    return {name for name, count in Counter(names).items() if count > 1}
 
 
 def _bare(name: str) -> str:

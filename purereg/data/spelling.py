@@ -72,6 +72,8 @@ def composed(text: str) -> str:
 
 def one_line(text: str) -> str:
     """Text with its line breaks and terminal codes made visible."""
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 

@@ -12,7 +12,7 @@ to reshape or join, hand `to_dict()` to one.
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NoReturn, overload
 
 import numpy as np
@@ -23,7 +23,7 @@ from purereg.data import display, export
 from purereg.data.containers import headings, unwrap
 from purereg.data.csv.cells import Unread
 from purereg.data.factors import Factor, spell_cell
-from purereg.data.labels import RowLabels
+from purereg.data.labels import NUMBERED, RowLabels
 from purereg.data.spelling import named_twice, no_column, one_line, suggest, ticked, unequal_lengths
 from purereg.errors import PureregError
 from purereg.printing import Text
@@ -40,6 +40,8 @@ class Table:
     value is NaN among numbers, NaT among dates, and otherwise None. Arrays are not copied.
     """
 
+    _headings: Mapping[str, tuple[str, ...]] = {}  # of matrices that came as data frames
+
     def __init__(
         self, columns: Mapping[str, Any], *, labels: Any = None, title: str | None = None
     ) -> None:
@@ -54,7 +56,7 @@ class Table:
         if len(self._columns) < len(columns):
             [(name, _)] = Counter(map(str, columns)).most_common(1)
             raise PureregError(named_twice(name))
-        self._labels = RowLabels() if labels is None else RowLabels.of(labels)
+        self._labels = NUMBERED if labels is None else RowLabels.of(labels)
         self.title = title
         n_rows = len(self)
         for name, values in self._columns.items():
@@ -195,11 +197,18 @@ class Table:
         return display.as_html(self._columns, self._labels, len(self), self.title)
 
 
+@Sequence.register
+class _Cells(np.ndarray[Any, Any]):
+    """An array of objects, such as logicals with a gap. polars finds their type only in a sequence."""
+
+
 def _portable(column: NDArray[Any] | Factor | Unread) -> NDArray[Any] | Factor:
     """A column in a type that the data-frame libraries share."""
     if isinstance(column, Factor):
         return column
     values = np.asarray(column)
+    if values.dtype == object and values.ndim == 1 and set(map(type, values[:1])) - {str}:
+        return values.view(_Cells)
     unit = np.datetime_data(values.dtype)[0] if values.dtype.kind == "M" else ""
     if unit in ("Y", "M", "W", "h", "m", "s"):  # polars has only days, and fractions of a second
         return values.astype("M8[D]" if unit.isupper() else "M8[ms]")

@@ -13,7 +13,8 @@ factor, its *margin*, is already in the model, since the k indicators add up to 
 >>> needs_contrasts([("x",), ("x", "f"), ("z", "f")], {"f"}, intercept=True)
 [[False], [False, True], [False, False]]
 >>> x, X = np.arange(3.0), np.empty((3, 2))
->>> fill(X, [[part("x", x, False), part("f", f, True)]], {"x": x, "f": f}, np.arange(3))
+>>> term = [part("x", shape_of(x), False), part("f", shape_of(f), True)]
+>>> fill(X, [term], {"x": x, "f": f}, np.arange(3))
 >>> X
 array([[0., 0.],
        [1., 0.],
@@ -32,6 +33,8 @@ from purereg.formula.bases import orthogonal_polynomials
 from purereg.formula.values import row_blocks
 
 CONTRASTS = ("treatment", "sum", "helmert", "poly")
+# The levels of a factor and its contrasts; or the suffixes of numeric columns, and "".
+Shape = tuple[tuple[str, ...], str]
 
 
 class Part(NamedTuple):
@@ -68,17 +71,24 @@ def needs_contrasts(
     return coded
 
 
-def part(variable: str, value: Floats | Factor, contrasts: bool, kind: str | None = None) -> Part:
-    """A variable's columns, with R's names for them. `kind` is one of CONTRASTS, if chosen."""
-    if not isinstance(value, Factor):
-        k = 1 if value.ndim == 1 else value.shape[1]
-        return Part(variable, ("",) if k == 1 else [str(j + 1) for j in range(k)])
-    kind = kind or ("poly" if value.ordered else "treatment")
+def shape_of(
+    value: Floats | Factor, suffixes: tuple[str, ...] | None = None, contrasts: str | None = None
+) -> Shape:
+    """All that the coding of a variable depends on. Its expression may have chosen either part."""
+    if isinstance(value, Factor):
+        return value.levels, contrasts or ("poly" if value.ordered else "treatment")
+    k = 1 if value.ndim == 1 else value.shape[1]
+    return suffixes or (("",) if k == 1 else tuple(map(str, range(1, k + 1)))), ""
+
+
+def part(variable: str, shape: Shape, contrasts: bool) -> Part:
+    """A variable's columns, with R's names for them."""
+    suffixes, kind = shape
     if not contrasts or kind == "treatment":  # each level less the first
-        return Part(variable, value.levels[contrasts:])
-    k = len(value.levels)
+        return Part(variable, suffixes[contrasts:])
+    k = len(suffixes)
     if kind == "poly":
-        suffixes = [".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, k))][: k - 1]
+        suffixes = (".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, k)))[: k - 1]
         return Part(variable, suffixes, orthogonal_polynomials(np.arange(float(k)), k - 1)[0].T)
     if kind == "sum":  # each level but the last, less the mean of all the levels
         scores = np.eye(k - 1, k)

@@ -12,10 +12,11 @@ what the expressions remember. It holds none of the rows.
 (array([[1., 5., 1., 5.]]), None)
 """
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -23,9 +24,18 @@ import numpy as np
 from purereg.arrays import Bools, Floats, Ints
 from purereg.data import Factor, Logical, Source
 from purereg.errors import PureregError, quiet
-from purereg.formula.coding import Part, column_names, fill, needs_contrasts, part, width
+from purereg.formula.coding import (
+    Part,
+    Shape,
+    column_names,
+    fill,
+    needs_contrasts,
+    part,
+    shape_of,
+    width,
+)
 from purereg.formula.expressions import evaluate_variable
-from purereg.formula.limits import MAX_DEGREE
+from purereg.formula.limits import MAX_DEGREE, REMEMBERED
 from purereg.formula.nodes import Node
 from purereg.formula.scope import Scope, check_size
 from purereg.formula.terms import Formula
@@ -95,9 +105,9 @@ class Design:
         fill(X[:, self.intercept :], self._parts, values, rows)
         for k, term in enumerate(self.expanded.terms):
             if len(term) > 1 and len(set(term) - self._levels.keys()) > 1:  # numbers multiplied
-                start, end = np.searchsorted(self.assign, [k + 1, k + 2])
-                if not surely_finite(X[:, start:end]):
-                    for i in np.flatnonzero(by_row(~np.isfinite(X[:, start:end])) & complete)[:1]:
+                product = X[:, self.columns_of(k)]
+                if not surely_finite(product):
+                    for i in np.flatnonzero(by_row(~np.isfinite(product)) & complete)[:1]:
                         row = scope.source.labels.describe(int(rows[i]))
                         raise PureregError(f"the product {self.terms[k]} overflows in {row}")
         return X
@@ -139,18 +149,16 @@ class Design:
             if len(parts) == 1 == width(parts) and parts[0].variable not in self._levels
         )
 
-    @cached_property
-    def own_columns(self) -> dict[str, int | slice]:
-        """Where X holds a numeric column of the table, or a matrix, just as it came."""
-        places: dict[str, int | slice] = {}
-        start = int(self.intercept)
-        for parts in self._parts:
-            node, k = self.expanded.variables[parts[0].variable], width(parts)
-            is_numeric = node.text not in self._levels and ("unit", node.value) not in self._memory
-            if len(parts) == 1 and node.kind == "name" and is_numeric:
-                places[node.value] = start if k == 1 else slice(start, start + k)
-            start += k
-        return places
+    def holds(self, name: str) -> bool:
+        """Whether X holds a column of the table just as it came: as numbers, in a term of its own."""
+        if name not in self.expanded.alone or ("unit", name) in self._memory:
+            return False
+        return self.expanded.terms[self.expanded.alone[name]][0] not in self._levels
+
+    def columns_of(self, term: int) -> int | slice:
+        """The column of X that belongs to terms[term], or the columns."""
+        start, end = self.assign.searchsorted([term + 1, term + 2]).tolist()
+        return start if end == start + 1 else slice(start, end)
 
     @cached_property
     def assign(self) -> Ints:
@@ -196,41 +204,50 @@ def lay_out(
     text: str, formula: Formula, values: Mapping[str, Floats | Factor], n: int, scope: Scope
 ) -> Design:
     """Code and name the columns, given the variables in the n rows that the fit will use."""
-    levels = {name: v.levels for name, v in values.items() if isinstance(v, Factor)}
-    for name, found in levels.items():
-        if len(found) < 2:  # R refuses text with one level, but lets a logical be aliased
-            cause = f"{name} is {found[0]!r} in every row used, and a factor needs two levels"
-            raise formula.variables[name].error(cause)
+    chosen = scope.memory.get  # by poly() and C()
+    shapes = [
+        shape_of(value, chosen(("suffixes", name)), chosen(("contrasts", name)))
+        for name, value in values.items()
+    ]
+    names, parts, levels = _layout(formula, tuple(shapes), n)
+    return Design(text, names, formula, parts, levels, scope.memory)
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _layout(
+    formula: Formula, variables: tuple[Shape, ...], n: int
+) -> tuple[tuple[str, ...], list[list[Part]], dict[str, tuple[str, ...]]]:
+    """The names of the columns, the parts of each term, and the levels of each factor."""
+    shapes = dict(zip(formula.variables, variables, strict=True))
+    levels = {name: found for name, (found, contrasts) in shapes.items() if contrasts}
+    for name in levels:
+        _check_levels(formula.variables[name], shapes[name])
 
     names = ["(Intercept)"] * formula.intercept
     layout = []
     coded = needs_contrasts(formula.terms, levels.keys(), intercept=formula.intercept)
     for term, contrasts in zip(formula.terms, coded, strict=True):
-        parts = [
-            _part(formula.variables[name], values[name], contrast, scope)
-            for name, contrast in zip(term, contrasts, strict=True)
-        ]
-        widest = max(parts, key=lambda p: len(p.suffixes)).variable
+        sizes = {name: len(shapes[name][0]) - c for name, c in zip(term, contrasts, strict=True)}
+        widest = max(sizes, key=sizes.__getitem__)
         reason = f" ({widest} has {len(levels[widest]):,} levels)" if widest in levels else ""
-        check_size(n, len(names) + width(parts), formula.variables[widest], ":".join(term), reason)
-        names += column_names(parts)
-        layout.append(parts)
+        columns = len(names) + math.prod(sizes.values())
+        check_size(n, columns, formula.variables[widest], ":".join(term), reason)
+        layout.append(
+            [part(name, shapes[name], c) for name, c in zip(term, contrasts, strict=True)]
+        )
+        names += column_names(layout[-1])
 
     if len(set(names)) < len(names):  # R gives both the same name, and finds only the first
         name = Counter(names).most_common(1)[0][0]
         raise PureregError(f"two coefficients would be named {name!r}; rename a column or a level")
-    return Design(text, tuple(names), formula, layout, levels, scope.memory)
+    return tuple(names), layout, levels
 
 
-def _part(node: Node, value: Floats | Factor, contrasts: bool, scope: Scope) -> Part:
-    kind = scope.memory.get(("contrasts", node.text))
-    if isinstance(value, Factor):
-        k = len(value.levels)
-        if (kind == "poly" if kind else value.ordered) and k > MAX_DEGREE + 1:
-            cause = f"the ordered factor {node.text} has {k:,} levels"
-            raise node.error(f"{cause}; the limit is {MAX_DEGREE + 1}")
-        if kind:  # its contrasts are a k by k matrix
-            check_size(k, k - 1, node, node.text)
-    if suffixes := scope.memory.get(("suffixes", node.text)):
-        return Part(node.text, suffixes)
-    return part(node.text, value, contrasts, kind)
+def _check_levels(node: Node, shape: Shape) -> None:
+    levels, contrasts = shape
+    if len(levels) < 2:  # R refuses text with one level, but lets a logical be aliased
+        cause = f"{node.text} is {levels[0]!r} in every row used, and a factor needs two levels"
+        raise node.error(cause)
+    if contrasts == "poly" and len(levels) > MAX_DEGREE + 1:
+        cause = f"the ordered factor {node.text} has {len(levels):,} levels"
+        raise node.error(f"{cause}; the limit is {MAX_DEGREE + 1}")

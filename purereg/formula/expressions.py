@@ -19,7 +19,7 @@ from purereg.errors import warn
 from purereg.formula.functions import apply
 from purereg.formula.limits import MAX_ITEMS
 from purereg.formula.nodes import Node
-from purereg.formula.scope import Scope, constant
+from purereg.formula.scope import BUILT_IN, Scope, constant
 from purereg.formula.values import (
     Value,
     describe,
@@ -54,11 +54,12 @@ COMPARISONS: dict[str, np.ufunc] = {
 
 def evaluate_variable(node: Node, scope: Scope) -> Floats | Logical | Factor:
     """A variable of a model: an expression that has a value for each row."""
+    if node.kind == "name" and node.value not in BUILT_IN:
+        return scope.column(node)
     value = evaluate(node, scope)
     if isinstance(value, str | tuple) or is_constant(value):
         raise node.error(f"{node.text} does not give one value for each row")
-    if node.kind != "name":
-        warn_if_undefined(value, node, scope)
+    warn_if_undefined(value, node, scope)
     return value
 
 

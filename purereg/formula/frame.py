@@ -21,8 +21,8 @@ from typing import Any
 
 import numpy as np
 
-from purereg.arrays import Bools, Floats, Ints, take_rows
-from purereg.data import Column, Factor, RowLabels, Source, to_column
+from purereg.arrays import Floats, Ints, take_rows
+from purereg.data import Column, Factor, RowLabels, Source
 from purereg.data.columns import doubt_dates
 from purereg.data.spelling import ticked
 from purereg.errors import PureregError, quiet, warn
@@ -33,11 +33,9 @@ from purereg.formula.design import (
     lay_out,
     offset_node,
 )
-from purereg.formula.expressions import evaluate, evaluate_variable, warn_if_undefined
-from purereg.formula.functions import GROUPING
-from purereg.formula.inputs import Input
-from purereg.formula.nodes import Node, quote_name
-from purereg.formula.parser import parse
+from purereg.formula.expressions import evaluate, evaluate_variable
+from purereg.formula.inputs import Input, grouped_names, input_names
+from purereg.formula.nodes import Node
 from purereg.formula.scope import Scope
 from purereg.formula.terms import Formula, read_formula
 from purereg.formula.values import (
@@ -50,6 +48,7 @@ from purereg.formula.values import (
     take,
     to_numbers,
 )
+from purereg.formula.weights import check_weights, read_numbers, read_weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,10 +86,10 @@ class Frame:
     def inputs(self) -> dict[str, Input]:
         """The columns of the table that the predictors, offsets and weights are made from."""
         design, inputs = self.design, {}
-        grouped = {name for node in design.expanded.variables.values() for name in _grouped(node)}
-        for name in _input_names(design.expanded, self.weights_text, design._memory):
-            if name in design.own_columns:
-                values: Column = self.X[:, design.own_columns[name]]
+        grouped = grouped_names(design.expanded.variables.values())
+        for name in input_names(design.expanded, self.weights_text, design._memory):
+            if design.holds(name):
+                values: Column = self.X[:, design.columns_of(design.expanded.alone[name])]
             elif name in self.raw:
                 values = self.raw[name]
             else:
@@ -173,9 +172,9 @@ def model_frame(
     values = evaluate_variables(expanded, scope)
     _check_slips(expanded, values, scope)
     offset = evaluate_offset(expanded, scope)
-    w = None if weights is None else _read_weights(weights, scope)
+    w = None if weights is None else read_weights(weights, scope)
     further = {
-        name: _numbers(given, scope) if isinstance(given, str) else given
+        name: read_numbers(given, scope) if isinstance(given, str) else given
         for name, given in (extras or {}).items()
     }
 
@@ -199,56 +198,11 @@ def model_frame(
     kept = {name: take(column, rows) for name, column in further.items()}
     raw = {
         name: take(scope.raw(name), rows)
-        for name in _input_names(expanded, text, scope.memory)
-        if name not in design.own_columns
+        for name in input_names(expanded, text, scope.memory)
+        if not design.holds(name)
     }
     counts, origin = (n_missing, n_zero_weight), (source.data, source.n_rows)
     return Frame(design, X, y, offset, w, text, rows, source.labels, *counts, kept, raw, origin)
-
-
-def _input_names(formula: Formula, weights: str | None, memory: Mapping[Any, Any]) -> list[str]:
-    """The columns that the predictors, the offsets and the weights read, in that order."""
-    nodes = [*formula.variables.values(), *formula.offsets]
-    if weights is not None:
-        nodes.append(parse(quote_name(weights) if ("kind", weights) in memory else weights))
-    names = dict.fromkeys(name.value for node in nodes for name in node.names())
-    return [name for name in names if not memory.get(("built in", name))]
-
-
-def _grouped(node: Node) -> list[str]:
-    """The columns that an expression hands straight to factor() or the like."""
-    names = [name for arg in node.args for name in _grouped(arg)]
-    if node.kind == "call" and node.value in GROUPING:
-        names += [name.value for name in node.names() if name in node.args]
-    return names
-
-
-@quiet
-def evaluate_weights(weights: Any, source: Source, *, design: Design | None = None) -> Floats:
-    """One weight for each row, from a number, a vector or an expression; NaN if it is missing.
-
-    A negative or infinite weight is an error. Given the `design` of a fit, an expression
-    such as "n/mean(n)" keeps the mean that it had there.
-    """
-    scope = Scope(source, {} if design is None else design._memory)
-    w = _read_weights(weights, scope)
-    _check_weights(w, True, scope)
-    return w.copy()
-
-
-@quiet
-def evaluate_numbers(text: str, source: Source, *, design: Design | None = None) -> Floats:
-    """A column, or an expression, as a number for each row; under a `design`, as in its fit."""
-    return _numbers(text, Scope(source, {} if design is None else design._memory)).copy()
-
-
-def _numbers(text: str, scope: Scope) -> Floats:
-    node = parse(text if scope.lacks(text) else quote_name(text))
-    x = to_numbers(evaluate(node, scope), node)
-    if not x.ndim:
-        return np.full(scope.source.n_rows, x)
-    warn_if_undefined(x, node, scope)
-    return x
 
 
 def _response(node: Node, scope: Scope) -> Floats:
@@ -264,14 +218,10 @@ def _response(node: Node, scope: Scope) -> Floats:
 def _check_slips(formula: Formula, values: Mapping[str, Floats | Factor], scope: Scope) -> None:
     """Catch what R would fit without a word, but was surely meant otherwise."""
     for variable, value in values.items():
-        node = formula.variables[variable]
-        if (
-            isinstance(value, Factor)
-            and value.levels
-            and node.kind == "name"
-            and scope.source.is_text(node.value)
-        ):
-            doubt_dates(value.levels, node.value)
+        if isinstance(value, Factor) and value.levels:
+            node = formula.variables[variable]
+            if node.kind == "name" and scope.source.is_text(node.value):
+                doubt_dates(value.levels, node.value)
     # In `. - w`, w must exist. It is not read, so its gaps drop no row, as they do in R.
     for node in formula.removed:
         for name in node.names():
@@ -308,31 +258,10 @@ def _usable_rows(
             raise PureregError(f"no row is complete: {label} is missing in {where}")
     used = complete
     if w is not None:
-        _check_weights(w, complete, scope)
+        check_weights(w, complete, scope)
         used = complete & (w > 0)
         if not used.any():
             raise PureregError("no row is left: all of the weights are zero")
     for name, column in suspects:
         scope.refuse_infinite(column, name, used)
     return np.flatnonzero(used), n - int(np.count_nonzero(complete))
-
-
-def _read_weights(weights: Any, scope: Scope) -> Floats:
-    """The weights of all the rows, not yet checked."""
-    if isinstance(weights, str):
-        return _numbers(weights, scope)
-    n = scope.source.n_rows
-    scope.source.check_order(weights, "weights")
-    single = isinstance(weights, int | float | np.number)
-    column = to_column(np.full(n, weights) if single else weights, "weights")
-    if describe(column) not in ("numeric", "logical"):
-        raise PureregError(f"the weights must be numeric, but they are {describe(column)}")
-    if len(column) != n:
-        raise PureregError(f"there are {len(column)} weights, but the data has {n} rows")
-    return np.asarray(getattr(column, "values", column))
-
-
-def _check_weights(w: Floats, rows: Bools | bool, scope: Scope) -> None:
-    for fault, bad in (("infinite", np.isinf(w) & rows), ("negative", (w < 0) & rows)):
-        if bad.any():
-            raise PureregError(f"the weights are {fault} in {scope.first(bad)}")

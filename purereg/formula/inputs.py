@@ -12,6 +12,7 @@ As in emmeans, that is the mean of `Area`, not of its log, and `k` in `factor(k)
 (array([28.]), ('4', '6'))
 """
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -20,6 +21,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from purereg.data import Column, Factor, Logical, as_factor
+from purereg.formula.functions import GROUPING
+from purereg.formula.nodes import Node, quote_name
+from purereg.formula.parser import parse
+from purereg.formula.terms import Formula
 from purereg.formula.values import drop_unused
 
 
@@ -66,3 +71,22 @@ class Input:
         """The least and the greatest value, of numbers or dates."""
         values = np.asarray(self.values)
         return np.nanmin(values, axis=0), np.nanmax(values, axis=0)
+
+
+def input_names(formula: Formula, weights: str | None, memory: Mapping[Any, Any]) -> list[str]:
+    """The columns that the predictors, the offsets and the weights read, in that order."""
+    names = formula.names
+    if weights is not None:
+        node = parse(quote_name(weights) if ("kind", weights) in memory else weights)
+        names = tuple(dict.fromkeys([*names, *(name.value for name in node.names())]))
+    return [name for name in names if not memory.get(("built in", name))]
+
+
+def grouped_names(nodes: Iterable[Node]) -> set[str]:
+    """The columns that these expressions hand straight to factor() or the like."""
+    names: set[str] = set()
+    for node in nodes:
+        names |= grouped_names(node.args)
+        if node.kind == "call" and node.value in GROUPING:
+            names |= {name.value for name in node.names() if name in node.args}
+    return names

@@ -8,3 +8,4 @@ MAX_ITEMS = 10_000  # constants in `c(...)` or `a:b`
 MAX_DEGREE = 100  # of `poly`, or its number of variables; and of an ordered factor's contrasts
 MAX_COLUMNS = 10_000  # columns of the design matrix
 MAX_CELLS = 1_000_000_000  # its rows times its columns: 8 GB
+REMEMBERED = 32  # formulas that are kept parsed and laid out: a simulation fits a few many times

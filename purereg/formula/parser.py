@@ -16,11 +16,12 @@ product inside `I()`. Which one is meant is for `terms` and `expressions` to say
 
 import math
 import re
+from functools import lru_cache
 
 from purereg.data import format_number
 from purereg.data.spelling import composed
 from purereg.errors import PureregError
-from purereg.formula.limits import MAX_DEPTH, MAX_LENGTH
+from purereg.formula.limits import MAX_DEPTH, MAX_LENGTH, REMEMBERED
 from purereg.formula.nodes import ESCAPES, Node, quote, quote_name, underlined
 
 TOKEN = r"""(?xs)
@@ -63,6 +64,7 @@ HINTS = {
 Token = tuple[str, str, int, int]  # its group in TOKEN, its text, its start and its end
 
 
+@lru_cache(maxsize=REMEMBERED)
 def parse(text: str) -> Node:
     """The tree of a formula or of an expression."""
     if len(text) > MAX_LENGTH:

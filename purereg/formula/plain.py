@@ -10,6 +10,7 @@ array([[1., 3.]])
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -75,7 +76,7 @@ def _design_from_plain(plain: Mapping[str, Any]) -> Design:
     terms = tuple(tuple(part.variable for part in term) for term in parts)
     expanded = read_formula(plain["formula"], tuple(plain["columns"]))
     variables = {name: expanded.variables[name] for term in terms for name in term}
-    expanded = expanded._replace(terms=terms, variables=variables)
+    expanded = replace(expanded, terms=terms, variables=variables)
     names = tuple(plain["names"])
     return Design(plain["formula"], names, expanded, parts, plain["levels"], plain["memory"])
 

@@ -53,9 +53,7 @@ class Scope:
         name = node.value
         if name in BUILT_IN and self.remember(("built in", name), lambda: self.lacks(name)):
             return constant(BUILT_IN[name])
-        if name not in self.columns:
-            self.columns[name] = self.column(node)
-        return self.columns[name]
+        return self.column(node)
 
     def lookup_factor(self, node: Node) -> Factor:
         """A column as groups, whatever its cells look like."""
@@ -68,18 +66,21 @@ class Scope:
         return next(read[name] for read in (self.dates, self.columns, self.factors) if name in read)
 
     def lacks(self, name: str) -> bool:
-        return name not in self.source.names
+        return name not in self.source
 
     def column(self, node: Node) -> Floats | Logical | Factor:
         """A column, of the same kind as in the fit, with dates as numbers."""
+        if node.value not in self.columns:
+            self.columns[node.value] = self._read_column(node)
+        return self.columns[node.value]
+
+    def _read_column(self, node: Node) -> Floats | Logical | Factor:
         seen = self.memory.get(("seen", node.value))
         if seen is not None and set(seen).issuperset(self.lookup_factor(node).levels):
             return self.lookup_factor(node)  # a few rows of a factor may well look like numbers
         column: Any = self.read(self.source.column, node)
-        if isinstance(column, np.ndarray) and column.shape[1:] == (1,):
-            column = column[:, 0]
         if isinstance(column, np.ndarray) and column.ndim == 2:
-            column = self.in_fitted_order(column, node)
+            column = column[:, 0] if column.shape[1] == 1 else self.in_fitted_order(column, node)
         kind = describe(column)
         fitted = self.memory.setdefault(("kind", node.value), kind)
         if kind != fitted:

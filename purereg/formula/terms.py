@@ -20,16 +20,18 @@ sorted by their number of variables.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
-from purereg.formula.limits import MAX_PRODUCTS, MAX_TERMS
+from purereg.formula.limits import MAX_PRODUCTS, MAX_TERMS, REMEMBERED
 from purereg.formula.nodes import Node, quote_name
 from purereg.formula.parser import parse
 
 Terms = dict[frozenset[str], None]  # a set of terms that keeps their order
 
 
-class Formula(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Formula:
     """A formula, expanded. A variable is known by its text."""
 
     response: Node
@@ -40,9 +42,28 @@ class Formula(NamedTuple):
     removed: list[Node]  # variables that are mentioned but end up in no term
     powers: list[tuple[str, Node]]  # ("x", node) for each x^2, which may be a slip for I(x^2)
 
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The names in the variables and the offsets."""
+        nodes = [*self.variables.values(), *self.offsets]
+        return tuple(dict.fromkeys(name.value for node in nodes for name in node.names()))
+
+    @cached_property
+    def alone(self) -> dict[str, int]:
+        """For each column that is a term by itself, the place of that term."""
+        nodes = (
+            (k, self.variables[term[0]]) for k, term in enumerate(self.terms) if len(term) == 1
+        )
+        return {node.value: k for k, node in nodes if node.kind == "name"}
+
 
 def read_formula(text: str, columns: Sequence[str]) -> Formula:
     """Parse and expand a formula. `columns` are the data's, for `.` to stand for."""
+    return _read_formula(text, tuple(columns) if "." in text else ())
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _read_formula(text: str, columns: tuple[str, ...]) -> Formula:
     tree = parse(text)
     if tree.kind != "chain" or tree.labels != ("~",):
         raise tree.error("a formula has the form response ~ terms, with one '~'")
