@@ -5,6 +5,7 @@ from purereg.diagnostics.durbin_watson import dw_test
 from purereg.diagnostics.group_variances import levene_test, var_test
 from purereg.diagnostics.influence import influence, outlier_test
 from purereg.diagnostics.normality import half_normal, qq_normal, shapiro_test
+from purereg.diagnostics.semivariance import variogram
 from purereg.diagnostics.structure import reset_test, vif
 from purereg.diagnostics.variance import bp_test, ncv_test
 
@@ -23,5 +24,6 @@ __all__ = [
     "reset_test",
     "shapiro_test",
     "var_test",
+    "variogram",
     "vif",
 ]

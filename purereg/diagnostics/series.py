@@ -86,10 +86,7 @@ def series_of(x: Any, function: str, time: Any = None, group: Any = None) -> Ser
 
 def residual_series(fit: Fit, examined: Fit, time: Any, group: Any) -> Series:
     """The residuals of `examined`, which is the fit or a refit to some of its rows."""
-    groups = examined.groups
-    if group is not None:
-        groups = covariate(fit, group, "group", groups=True).complete(examined).factor()
-    codes = np.zeros(examined.nobs, np.intp) if groups is None else groups.codes
+    codes = group_codes(fit, examined, group)
     order, time_name = examined.time_order, fit.time_name
     if time is not None:
         clock = covariate(fit, time, "time").complete(examined)
@@ -108,6 +105,13 @@ def residual_series(fit: Fit, examined: Fit, time: Any, group: Any) -> Series:
         left_out = counted(skipped, "row")
         notes.append(f"the rows used are treated as consecutive, across {left_out} left out")
     return Series(examined.normalized_residuals[order], order, sizes, tuple(notes))
+
+
+def group_codes(fit: Fit, examined: Fit, group: Any) -> Ints:
+    """Each examined row's group: the user's choice, or the fit's own, or one for all."""
+    if group is not None:
+        return covariate(fit, group, "group", groups=True).complete(examined).factor().codes
+    return np.zeros(examined.nobs, np.intp) if examined.groups is None else examined.groups.codes
 
 
 def order_in_time(clock: Covariate, codes: Ints) -> Ints:

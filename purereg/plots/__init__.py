@@ -2,11 +2,11 @@
 
 checks      diagnostics, and its panels: residuals, qq, scale_location, residuals_leverage
 rows        half_normal, leverage, robust_weights
-series      acf, pacf, lag
+series      acf, pacf, lag, variogram
 terms       added_variable, partial_residual
 means       effects
 lines       scatter, fitted_lines
-estimates   phi_profile, boxcox, bootstrap, convergence
+estimates   profile, phi_profile, boxcox, bootstrap, convergence
 densities   density
 
 Each takes `ax=`, and returns the axes, or the figure if it can have several panels. None shows
@@ -20,11 +20,11 @@ the figure or changes a setting of matplotlib's.
 
 from purereg.plots.checks import diagnostics, qq, residuals, residuals_leverage, scale_location
 from purereg.plots.densities import density
-from purereg.plots.estimates import bootstrap, boxcox, convergence, phi_profile
+from purereg.plots.estimates import bootstrap, boxcox, convergence, phi_profile, profile
 from purereg.plots.lines import fitted_lines, scatter
 from purereg.plots.means import effects
 from purereg.plots.rows import half_normal, leverage, robust_weights
-from purereg.plots.series import acf, lag, pacf
+from purereg.plots.series import acf, lag, pacf, variogram
 from purereg.plots.terms import added_variable, partial_residual
 
 __all__ = [
@@ -43,10 +43,12 @@ __all__ = [
     "pacf",
     "partial_residual",
     "phi_profile",
+    "profile",
     "qq",
     "residuals",
     "residuals_leverage",
     "robust_weights",
     "scale_location",
     "scatter",
+    "variogram",
 ]

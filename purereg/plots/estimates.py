@@ -21,7 +21,6 @@ from purereg.fits.fit import Fit
 from purereg.inference.bootstrap import Bootstrap
 from purereg.inference.boxcox import BoxCox
 from purereg.inference.boxcox import boxcox as box_cox
-from purereg.models.gls_fit import GlsFit
 from purereg.plots import axis
 from purereg.plots.naming import chosen_names
 from purereg.plots.panel import BLUE, RED, SHADE, Axes, Figure, Panel, grid_of
@@ -30,23 +29,63 @@ MOST_BINS = 120
 
 
 @quiet
-def phi_profile(fit: Fit, *, phi_step: Any = None, level: float = 0.95, ax: Any = None) -> Axes:
-    """The log-likelihood of a gls fit over φ, with the estimate and its interval.
+def profile(
+    fit: Any,
+    parameter: str | None = None,
+    *,
+    values: Any = None,
+    level: float = 0.95,
+    ax: Any = None,
+) -> Axes:
+    """The likelihood of a gls fit over one parameter of its errors, with the estimate and interval.
+
+    parameter   a label of `fit.parameters`, by default the first that was estimated
+    values      those to draw; by default, some way past each end of the interval
+    """
+    check_profile(fit, "profile")
+    table = fit.intervals(level).parameters
+    if parameter is None:
+        parameter = next(iter(table.labels[~np.isnan(table["lower"])].tolist()), None)
+    values = None if values is None else np.sort(values, axis=None)
+    curve = fit.profile(parameter=parameter, values=values)
+    name = curve.columns[0]
+    if name not in table.labels:  # AR(1) has a profile even where its φ was fixed
+        return phi_profile(fit, level=level, ax=ax)
+    row = table.row(name)
+    panel = Panel(ax, f"Profile of {name}", name, likelihood_name(fit))
+    panel.line(curve[name], curve["log_lik"], "profile", color=BLUE)
+    if ax is None and 0 < 30 * curve[name].min() < curve[name].max():  # a range, or a ratio
+        panel.ax.set_xscale("log")
+    mark_estimate(panel, row["estimate"], np.array([row["lower"], row["upper"]]), level)
+    return panel.ax
+
+
+@quiet
+def phi_profile(fit: Any, *, phi_step: Any = None, level: float = 0.95, ax: Any = None) -> Axes:
+    """`profile` for AR(1) errors, with φ taken per step in time, and not per unit.
 
     phi_step   the correlations per time step to draw; by default, those around the estimate
     """
-    if not isinstance(fit, GlsFit):
-        raise PureregError("phi_profile needs a fit from gls")
+    check_profile(fit, "phi_profile")
+    if "phi" not in fit.parameter_values:
+        raise PureregError("phi_profile needs AR1 errors; for other parameters, see plots.profile")
     interval = fit.intervals(level).phi_step
-    profile = fit.profile(phi_grid(fit) if phi_step is None else np.sort(phi_step, axis=None))
+    curve = fit.profile(phi_grid(fit) if phi_step is None else np.sort(phi_step, axis=None))
     x_name = "φ" if fit.time_step == 1 else f"φ per step of {fit.time_step:g}"
-    y_name = "Restricted log-likelihood" if fit.method == "REML" else "Log-likelihood"
-    panel = Panel(ax, "Profile of the AR(1) correlation", x_name, y_name)
-    panel.line(profile["phi_step"], profile["log_lik"], "profile", color=BLUE)
-    mark_estimate(
-        panel, fit.phi_step, interval, level, "Fixed at" if not fit.correlation_parameters else None
-    )
+    panel = Panel(ax, "Profile of the AR(1) correlation", x_name, likelihood_name(fit))
+    panel.line(curve["phi_step"], curve["log_lik"], "profile", color=BLUE)
+    called = "Estimate" if fit.correlation_parameters else "Fixed at"
+    mark_estimate(panel, fit.phi_step, interval, level, called)
     return panel.ax
+
+
+def check_profile(fit: Any, function: str) -> None:
+    if not hasattr(fit, "profile"):
+        raise PureregError(f"{function} needs a fit with a model of its errors, as from gls")
+
+
+def likelihood_name(fit: Any) -> str:
+    return "Restricted log-likelihood" if fit.method == "REML" else "Log-likelihood"
 
 
 @quiet
@@ -128,12 +167,12 @@ def convergence(fit: Fit, name: str | None = None, *, ax: Any = None) -> Axes:
 
 
 def mark_estimate(
-    panel: Panel, estimate: float, interval: Any, level: float, called: str | None = None
+    panel: Panel, estimate: float, interval: Any, level: float, called: str = "Estimate"
 ) -> None:
     """A line at the estimate, a shade over its interval, and both in figures."""
     panel.rule("estimate", x=estimate, color=RED, ls="-", lw=1.3)
     if np.isnan(interval).any():
-        panel.note(f"{called or 'Estimate'} {estimate:.4g}, with no interval")
+        panel.note(f"{called} {estimate:.4g}, with no interval")
         return
     drawn = panel.ax.dataLim.intervalx  # an interval without an end stops where the curve does
     panel.ax.axvspan(*np.clip(interval, *drawn), gid="interval", **SHADE)
@@ -152,8 +191,8 @@ def histogram(values: Floats) -> tuple[Any, Floats]:
     return np.histogram(values, math.ceil(np.clip(wanted, 5, MOST_BINS)))
 
 
-def phi_grid(fit: GlsFit) -> Floats | None:
-    """Correlations around the estimate, out to 5 standard errors; None if it has no interval."""
+def phi_grid(fit: Any) -> Floats | None:
+    """Correlations around the estimate, out to about 5 standard errors; None if it has no interval."""
     low, high = fit.intervals(1 - 1e-6).phi_step
     if not -1 < low < high < 1:
         return None

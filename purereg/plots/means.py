@@ -163,7 +163,7 @@ class Effects:
         if is_term:
             x = grid.L[: len(x), fit.names.index(against)]
         by_levels = by is not None and inputs[names[1]].is_factor
-        return cls(along, x, grid, groups, group_names, by_levels, conditions(fit, grid, at))
+        return cls(along, x, grid, groups, group_names, by_levels, conditions(fit, grid))
 
     def estimates(self, fit: Fit, level: float) -> tuple[Floats, Floats]:
         """The mean in each cell, and a row of its interval's ends; NaN if there is none."""
@@ -227,20 +227,19 @@ def rounded(values: Floats) -> Floats:
     return np.round(values, 1 - int(np.floor(np.log10(span)))) if span else values
 
 
-def conditions(fit: Fit, grid: Grid, at: Mapping[str, Any]) -> list[str]:
+def conditions(fit: Fit, grid: Grid) -> list[str]:
     """Where the predictors that the plot does not show are held."""
-    expanded = fit.frame.design.expanded
-    used = inputs_of([*expanded.variables.values(), *expanded.offsets])
-    held = []
-    for name, column in fit.frame.inputs.items():
-        if name in used and name not in grid.cells and name not in grid.averaged:
-            value = np.ravel(at.get(name, column.reference))
-            if len(value) > 1:
-                held.append(f"the means of {name}")
-            else:
-                if value.dtype.kind == "M":  # a mean of days needs no time of day
-                    value = value.astype(np.asarray(column.values).dtype)
-                text = f"{value[0]:.4g}" if value.dtype.kind == "f" else spell(value)[0]
-                held.append(f"{name} = {text}")
-    parts = (("At", held), ("Averaged over", grid.averaged))
+    held, averaged = [], []
+    for name, values in grid.others.items():
+        if len(values) > 1:
+            averaged.append(name)
+        elif values.ndim > 1:
+            held.append(f"the means of {name}")
+        elif values.dtype.kind == "f":
+            held.append(f"{name} = {values[0]:.4g}")
+        else:
+            if values.dtype.kind == "M":  # a mean of days needs no time of day
+                values = values.astype(np.asarray(fit.frame.inputs[name].values).dtype)
+            held.append(f"{name} = {spell(values)[0]}")
+    parts = (("At", held), ("Averaged over", averaged))
     return [f"{words} {listing(names)}" for words, names in parts if names]

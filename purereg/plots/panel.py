@@ -147,6 +147,9 @@ class Panel:
     def rule(self, role: str, *, x: float | None = None, y: float = 0, **style: Any) -> Any:
         """A reference line right across the panel: upright at x, or else level at y."""
         style = {"color": GREY, "lw": 0.9, "ls": "--", "zorder": 2.5, "gid": role, **style}
+        value, scale = (y, self.ax.get_yscale()) if x is None else (x, self.ax.get_xscale())
+        if scale == "log" and value <= 0:  # it has no place, but a legend may want it
+            return artists().plt.Line2D([], [], **style)
         return self.ax.axhline(y, **style) if x is None else self.ax.axvline(x, **style)
 
     def label(self, x: float, y: float, text: str, *, colour: str = INK) -> None:

@@ -1,4 +1,4 @@
-"""Does each error resemble the ones before it?
+"""Does each error resemble the ones before it, or those near it?
 
 Given a fit, these plots take its normalized residuals in time order. So after `gls` they show
 what the fitted correlation has left. Rows are paired only within a group.
@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from purereg.diagnostics import correlation
+from purereg.diagnostics import correlation, semivariance
 from purereg.diagnostics.series import series_of
 from purereg.errors import check_count, quiet
 from purereg.fits.fit import Fit
@@ -58,6 +58,35 @@ def lag(x: Any, *, lag: int = 1, time: Any = None, group: Any = None, ax: Any = 
         panel.rule("zero", x=0)
     panel.points(before / axis.unit(panel, "x", before), after / axis.unit(panel, "y", after))
     panel.note(*series.notes)
+    return panel.ax
+
+
+@quiet
+def variogram(fit: Any, *coordinates: Any, ax: Any = None, **options: Any) -> Axes:
+    """The residuals' semivariance by distance, with the curve that the fit's correlation implies.
+
+    The coordinates and options are those of `purereg.variogram`. Larger dots have more pairs.
+    """
+    found = semivariance.variogram(fit, *coordinates, **options)
+    x, y, pairs, model = (found[name] for name in ("distance", "semivariance", "pairs", "model"))
+    named = [one for one in coordinates or [fit.time_name] if isinstance(one, str)]
+    x_name = f"Distance in {' and '.join(named)}" if named else "Distance"
+    panel = Panel(ax, "Variogram", x_name, "Semivariance")
+    sizes = 8 + 32 * pairs / pairs.max()
+    panel.ax.scatter(x, y, sizes, BLUE, alpha=0.85, linewidths=0, zorder=2, gid="points")
+    panel.rule("sill", y=1)
+    if options.get("normalized"):
+        panel.note("Of the normalized residuals")
+    if (model < 1).any() or (model > 1).any():
+        # An AR(1) or ARMA correlation is defined only at whole steps.
+        grid = x if fit.time_step > 0 else np.linspace(x[-1] / 1000, x[-1], 200)
+        panel.line(grid, 1 - fit.correlation_at(grid), "fit")
+        panel.note("Solid: the fitted correlation; dashed: independent errors")
+    else:
+        panel.note("Dashed: independent errors")
+    panel.note(*str(found.title).split(", ", 1)[1:])
+    axis.from_zero(panel, "x")
+    axis.from_zero(panel, "y")
     return panel.ax
 
 

@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 import warnings
+from functools import partial
 
 import matplotlib
 import matplotlib.pyplot as plt
@@ -234,3 +235,69 @@ def test_a_fill_value_does_not_flatten_a_resistant_fit():
     assert any("horizontal axis): 6" in text.get_text() for text in axes[0].texts)
     leverage = axes[3].collections[0].get_offsets()[:, 0]
     assert leverage.sum() == pytest.approx(3) and leverage[5] == pytest.approx(1)
+
+
+def every_plot(gala):
+    fit, robust = pr.lm("Species ~ Area", gala), pr.rlm("Species ~ Area", gala)
+    of_a_fit = [
+        plots.residuals, plots.qq, plots.scale_location, plots.residuals_leverage, plots.leverage,
+        plots.half_normal, plots.acf, plots.lag, plots.variogram, plots.added_variable,
+        plots.partial_residual, plots.fitted_lines, plots.boxcox,
+    ]  # fmt: skip
+    return [
+        *(partial(plot, fit) for plot in of_a_fit),
+        partial(plots.effects, fit, "Area"),
+        partial(plots.residuals, fit, against="Area > 1"),
+        partial(plots.robust_weights, robust),
+        partial(plots.convergence, robust),
+        partial(plots.bootstrap, pr.bootstrap(fit, draws=50), "Area"),
+        partial(plots.scatter, "Species ~ Area", gala),
+        partial(plots.density),
+    ]
+
+
+@pytest.mark.parametrize(
+    "setting", [{"xscale": "log", "yscale": "log"}, {"yticks": [0, 0.5, 1], "xticks": [0, 1]}]
+)
+@pytest.mark.filterwarnings("ignore:Data has no positive values")  # as a log-likelihood has none
+def test_axes_that_the_user_has_set_up_stay_so(gala, setting):
+    plots_to_draw = every_plot(gala)
+    figure, axes = plt.subplots(4, 5)
+    for plot, ax in zip(plots_to_draw, axes.flat, strict=True):
+        ax.set(**setting)
+        plot(ax=ax)
+    figure.draw_without_rendering()
+    for ax in axes.flat:
+        assert ax.get_yscale() == setting.get("yscale", "linear")
+        assert "yticks" not in setting or ax.get_yticks().tolist() == setting["yticks"]
+
+
+def test_no_plot_fixes_the_limits_of_axes_that_may_be_shared(gala):
+    ax = plt.subplots()[1]
+    for plot in every_plot(gala):
+        ax.clear()
+        plot(ax=ax)
+        assert ax.get_autoscale_on(), plot
+
+
+def test_shared_axes_hold_the_points_of_both_plots(gala):
+    figure, axes = plt.subplots(1, 3, sharex=True, sharey=True)
+    fits = [
+        pr.lm("Species ~ Elevation", gala[gala["Species"] < 100]),
+        calmly(pr.lm, *AWKWARD["exact"]),
+        pr.lm("Species ~ Area", gala),
+    ]
+    for fit, ax in zip(fits, axes, strict=True):
+        plots.residuals_leverage(fit, ax=ax)
+    assert_tidy(figure)
+    assert len(axes[0].get_yticks()) > 2
+
+
+def test_a_label_can_be_removed_or_hidden(gala):
+    ax = plots.residuals(pr.lm("Species ~ Area", gala))
+    first, second, _ = (text for text in ax.texts if text.get_gid() == "label")
+    first.remove()
+    second.set_visible(False)
+    ax.xaxis.label.set_visible(False)
+    assert_tidy(ax.figure)
+    assert len(label_boxes(ax)) == 1
