@@ -7,14 +7,16 @@ structure     the interface of a model of the errors; start reading here
 error_model   any variance functions and a correlation, joined
 
 Variances: var_ident, var_exp, var_power, var_const_power.
-Correlations: ar1 and arma (on a `timeline`), comp_symm, spatial.
+Correlations: ar1 and arma (on a `timeline`; arma by `kalman`), comp_symm, spatial.
 """
 
 from purereg.covariance.ar1 import AR1
+from purereg.covariance.arma import ARMA
 from purereg.covariance.comp_symm import CompSymm
+from purereg.covariance.spatial import Spatial
 from purereg.covariance.var_const_power import VarConstPower
 from purereg.covariance.var_exp import VarExp
 from purereg.covariance.var_ident import VarIdent
 from purereg.covariance.var_power import VarPower
 
-__all__ = ["AR1", "CompSymm", "VarConstPower", "VarExp", "VarIdent", "VarPower"]
+__all__ = ["AR1", "ARMA", "CompSymm", "Spatial", "VarConstPower", "VarExp", "VarIdent", "VarPower"]

@@ -88,7 +88,6 @@ class Parameter:
     bounds     values of θ so far out that they stand for the ends of its range
     starts     rising values of θ, among which the search looks for peaks
     meanings   what it says of the errors if the estimate is at the lower or the upper end
-    is_own_coordinate   False if its entry of θ is something that searches better; see `linked`
     """
 
     name: str
@@ -97,7 +96,6 @@ class Parameter:
     bounds: tuple[float, float]
     starts: Sequence[float] = (0.0,)
     meanings: tuple[str, str] = ("", "")
-    is_own_coordinate: bool = True
 
 
 def check_fixed(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> None:

@@ -36,17 +36,20 @@ class Structure:
         arguments = []
         for field in fields(self):
             value = getattr(self, field.name)
-            if field.default is MISSING or (field.name == "of" and value is not None):
+            if field.name == "coordinates":
+                arguments += map(repr, value)
+            elif field.default is MISSING or (field.name == "of" and value is not None):
                 arguments.append(repr(value))
-            elif value is not field.default:
+            elif value is not None and (field.default is None or value != field.default):
                 arguments.append(f"{field.name}={value!r}")
         return f"{type(self).__name__}({', '.join(arguments)})"
 
     @property
     def columns(self) -> list[tuple[str, Any]]:
         """Each column that it reads, after the option that gave it."""
-        options = ("time", "group", "of")
-        return [(o, column) for o in options if (column := getattr(self, o, None)) is not None]
+        given = [(option, getattr(self, option, None)) for option in ("time", "group", "of")]
+        given += [("a coordinate", column) for column in getattr(self, "coordinates", ())]
+        return [(option, column) for option, column in given if column is not None]
 
 
 class VarianceStructure(Structure, ABC):

@@ -10,6 +10,7 @@ fit does not depend on the unit of time. The first row of a series has an infini
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -70,6 +71,25 @@ class Timeline:
             distinct[:-1] = whole
             step = float(np.gcd.reduce(whole.astype(np.int64)) or 1)
         return cls(times, series, order, distinct / step, gap_index, step, continuous, unit)
+
+    def with_short_runs(self, longest: int) -> tuple[Ints, Ints, Ints]:
+        """`gap_index`, with each run of equal gaps cut short.
+
+        Also, for each row, the entry that stands for it; and the entries that end a shortened run.
+        """
+        if longest not in self.shortened:
+            rows = np.arange(len(self.order))
+            run_start = np.maximum.accumulate(rows * (np.diff(self.gap_index, prepend=-1) != 0))
+            kept = rows - run_start < longest
+            stands_for = kept.cumsum() - 1
+            ends = stands_for[rows - run_start == longest]
+            self.shortened[longest] = self.gap_index[kept], stands_for, ends
+        return self.shortened[longest]
+
+    @cached_property
+    def shortened(self) -> dict[int, tuple[Ints, Ints, Ints]]:
+        """What `with_short_runs` has found so far."""
+        return {}
 
     @property
     def family(self) -> tuple[Any, ...]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from purereg.covariance.error_model import ErrorModel
+from purereg.covariance.parameters import Linear
 from purereg.fits import summary
 from purereg.fits.combinations import two_sided_p
 from purereg.fits.wald import WaldFit
@@ -72,10 +73,10 @@ def warnings(errors: ErrorModel, peak: Peak) -> list[str]:
     for j in np.flatnonzero(peak.at_lower ^ peak.at_upper):
         parameter, upper = errors.free[j], int(peak.at_upper[j])
         end = parameter.link.interval(np.array([-np.inf, np.inf]))[upper]
-        where = f"at {end:.4g}, " if parameter.is_own_coordinate else "of stability, "
-        where = where.replace("inf", "infinity")
+        where = " at infinity" if end == np.inf else f" at {end:.4g}"
+        where = "" if isinstance(parameter.link, Linear) else where
         messages.append(
-            f"{errors.free_names[j]} is on its boundary {where}or nearly so: "
+            f"{errors.free_names[j]} is on its boundary{where}, or nearly so: "
             + parameter.meanings[upper]
         )
     if unknown := [errors.free_names[j] for j in np.flatnonzero(peak.at_lower & peak.at_upper)]:

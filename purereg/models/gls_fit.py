@@ -83,7 +83,7 @@ class GlsFit(WaldFit):
             fitted = frame.y - unscale_rows(ordinary.residuals, frame.weights)
         rows = TableRows.of_frame(frame, fitted)
         errors = ErrorModel.of([correlation, *variances], rows, frame.weights)
-        found = maximise_likelihood(frame.X, ordinary, errors, restricted=method == "REML")
+        found = maximise_likelihood(frame.X, ordinary, errors, method == "REML")
         fit = cls(
             frame,
             found.solution,
@@ -301,13 +301,16 @@ class GlsFit(WaldFit):
     def stored(self) -> dict[str, Any]:
         own = super().stored()
         structures = filter(None, [own.pop("correlation"), *own.pop("variances")])
-        plain = [{"kind": type(each).__name__, **vars(each)} for each in structures]
+        plain = [(type(each).__name__, dict(vars(each))) for each in structures]
         return own | {"structures": plain, "peak": dict(vars(self.peak))}
 
     @classmethod
     def restored(cls, shared: dict[str, Any], own: dict[str, Any]) -> "GlsFit":
         own = own | {"peak": Peak(**own["peak"])}
-        listed = [getattr(covariance, s.pop("kind"))(**s) for s in map(dict, own.pop("structures"))]
+        listed = []
+        for name, stored in own.pop("structures"):
+            options = dict(stored)
+            listed.append(getattr(covariance, name)(*options.pop("coordinates", ()), **options))
         correlation = next((s for s in listed if isinstance(s, CorrelationStructure)), None)
         variances = tuple(s for s in listed if s is not correlation)
         return cls(**shared, **own, correlation=correlation, variances=variances)
@@ -324,6 +327,16 @@ class GlsFit(WaldFit):
             return weighted
         Qe = unitless_rows(X, weighted, unscale_rows(weighted.residuals, L.weights))
         return correct(X, weighted, Qe, triangular_factor(L.whiten(Qe)), L)[0]
+
+    @quiet
+    def log_lik_of(self, y: Floats) -> float:
+        """The maximised log-likelihood of another response, near this fit's θ.
+
+        Any fitted values that the variance follows stay this fit's.
+        """
+        ordinary, restricted = solve_frame(replace(self.frame, y=y)), self.method == "REML"
+        held = replace(self.errors, asked=[])
+        return maximise_likelihood(self.frame.X, ordinary, held, restricted, self.peak).log_lik
 
     def new_weights(self, weights: Any, source: Source) -> Floats:
         known = super().new_weights(weights, source)

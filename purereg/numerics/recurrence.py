@@ -17,10 +17,13 @@ array([1.   , 1.5  , 1.75 , 1.875])
 """
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 
 from purereg.arrays import Floats
+
+Apply: TypeAlias = Callable[[Floats, Floats], Floats]
 
 
 def product(A: Floats, B: Floats) -> Floats:
@@ -33,9 +36,7 @@ def congruence(A: Floats, P: Floats) -> Floats:
     return product(product(A, P), A.swapaxes(-3, -2))
 
 
-def linear_recurrence(
-    A: Floats, b: Floats, apply: Callable[[Floats, Floats], Floats] = product
-) -> Floats:
+def linear_recurrence(A: Floats, b: Floats, apply: Apply = product) -> Floats:
     """Every xₜ = apply(Aₜ, xₜ₋₁) + bₜ, from x₀ = b₀. Shapes: A (..., r, r, n), b (..., r, c, n)."""
     x = b.copy()
     if b.shape[-1] > 1:

@@ -83,15 +83,16 @@ def reml(
 
 
 def maximise_likelihood(
-    X: Floats, ordinary: Solution, errors: ErrorModel, *, restricted: bool
+    X: Floats, ordinary: Solution, errors: ErrorModel, restricted: bool, peak: Peak | None = None
 ) -> "Estimate":
     """Find the θ at which ℓ peaks, and correct the ordinary fit for it.
 
+    Given an earlier `peak`, the search only climbs from there.
     If the variance follows the fitted values, θ and β take turns until neither moves.
     """
     check_estimable(ordinary, errors)
     Qe = unitless_rows(X, ordinary, unscale_rows(ordinary.residuals, errors.weights))
-    peak, residuals = None, Qe[:, -1] * ordinary.residual_norm
+    residuals = Qe[:, -1] * ordinary.residual_norm
     for _ in range(MAX_TURNS):
         likelihood = Likelihood(Qe, errors, restricted)
         peak = find_peak(likelihood, errors, earlier=peak)
