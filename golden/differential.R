@@ -2,6 +2,23 @@
 suppressMessages({library(MASS); library(nlme); library(robustbase)})
 paths <- commandArgs(trailingOnly = TRUE)
 
+correlation <- function(model) switch(model$correlation,
+  none = NULL,
+  AR1 = if (model$continuous) corCAR1(form = ~ t | site) else corAR1(form = ~ t | site),
+  ARMA = corARMA(form = ~ t | site, p = model$p, q = model$q),
+  CompSymm = corCompSymm(form = ~ 1 | site),
+  Spatial = corSpatial(form = ~ east + north | site, type = model$kind, nugget = model$nugget))
+
+variance <- function(model) {
+  known <- varFixed(~ I(1 / w))
+  switch(model$variance,
+    none = known,
+    VarIdent = varComb(known, varIdent(form = ~ 1 | arm)),
+    VarPower = varComb(known, varPower(form = ~ v)),
+    VarExp = varComb(known, varExp(form = ~ v)),
+    VarConstPower = varComb(known, varConstPower(form = ~ v)))
+}
+
 answer <- function(problem) {
   d <- as.data.frame(problem$data, stringsAsFactors = TRUE)
   formula <- as.formula(problem$formula)
@@ -10,9 +27,8 @@ answer <- function(problem) {
     fit <- lm(formula, d, weights = w)
     return(list(coef = coef(fit), std_error = sqrt(diag(vcov(fit)))))
   }
-  if (problem$fitter == "gls") {
-    structure <- if (problem$continuous) corCAR1(form = ~ t | site) else corAR1(form = ~ t | site)
-    fit <- gls(formula, d, structure, varFixed(~ I(1 / w)), method = problem$method)
+  if (length(problem$model)) {
+    fit <- gls(formula, d, correlation(problem$model), variance(problem$model), method = problem$method)
     return(list(coef = coef(fit), log_lik = c(logLik(fit))))
   }
   if (problem$fitter == "rlm") {

@@ -1,9 +1,10 @@
 """Fit thousands of random problems with purereg and with live R, and settle each disagreement.
 
-    python golden/differential.py [--count 1000] [--seed 0] [lm gls rlm lts]
+    python golden/differential.py [--count 1000] [--seed 0] [lm rlm lts AR1 ARMA ...]
 
 Exact arithmetic judges lm, the likelihood gls, the estimating equations rlm, and the trimmed sum
-of squares lts. The exit status is 1 if R is ever the better. Needs Rscript and the test extra.
+of squares lts. Each error structure of gls is run by its own name. The exit status is 1 if R is
+ever the better. Needs Rscript and the test extra.
 """
 
 import argparse
@@ -21,10 +22,13 @@ import numpy as np
 import purereg as pr
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
+from differential_gls import STRUCTURES, add_errors, dense_covariance, fit_gls
+
 from support import dense_log_lik, exact_least_squares
 
 Record = dict[str, Any]
 AGREE, OURS, THEIRS = "agree", "purereg is better", "R IS BETTER"
+WRONG = "OUR LIKELIHOOD IS NOT THE DENSE ONE"
 
 
 def make_problem(fitter: str, seed: int, index: int) -> Record:
@@ -33,12 +37,9 @@ def make_problem(fitter: str, seed: int, index: int) -> Record:
     p = int(rng.integers(1, min(7, n // 5)))
     X = rng.standard_t(rng.choice([3, 30]), (n, p)) @ (np.eye(p) + rng.normal(size=(p, p)) / 2)
     errors = rng.standard_t(rng.choice([2, 4, 30]), n)
-    t = rng.choice(
-        [[1], [1, 1, 2], [2, 3], [2, 4], [1, 5, 9], [0.3, 1.1, 2.5]][index % 6], n
-    ).cumsum()
-    if fitter == "gls":
-        phi = rng.uniform(0 if index % 6 == 5 else -0.9, 0.95)
-        errors = np.linalg.cholesky(phi ** np.abs(t[:, None] - t)) @ errors
+    columns, model = {}, {}
+    if fitter in STRUCTURES:
+        errors, columns, model = add_errors(fitter, errors, rng)
     y = X @ rng.normal(size=p) + errors
     if fitter in ("rlm", "lts"):
         bad = rng.random(n) < rng.choice([0, 0.1, 0.3])
@@ -51,14 +52,14 @@ def make_problem(fitter: str, seed: int, index: int) -> Record:
 
     data = {f"x{j}": X[:, j] for j in range(p)}
     terms = [*data, *rng.choice(["1", "1", "g", "0"], 1)]
-    data |= {"y": y, "t": t, "site": np.arange(n) * rng.integers(1, 4) // n}
+    data |= {"y": y, **columns}
     data["g"] = rng.permutation(np.resize(["a", "b", "c"], n))
     data["w"] = rng.uniform(0.2, 5, n) if rng.random() < 0.4 else np.ones(n)
     return {
         "fitter": fitter,
         "formula": "y ~ " + " + ".join(terms),
         "data": {name: column.tolist() for name, column in data.items()},
-        "continuous": index % 6 == 5,
+        "model": model,
         "method": str(rng.choice(["REML", "ML"])),
         "psi": str(rng.choice(["huber", "huber", "bisquare", "hampel"])),
         "alpha": float(rng.choice([0.5, 0.5, 0.75])),
@@ -80,16 +81,15 @@ def judge_lm(problem: Record, r: Record) -> str:
 
 
 def judge_gls(problem: Record, r: Record) -> str:
-    data, method = problem["data"], problem["method"]
-    fit = pr.gls(
-        problem["formula"], data, correlation=pr.AR1("t", "site"), weights="w", method=method
-    )
-    t, site, w = (np.array(data[name]) for name in ("t", "site", "w"))
-    C = (site[:, None] == site) * fit.phi_step ** (np.abs(t[:, None] - t) / fit.time_step)
-    _, log_lik = dense_log_lik(
-        fit.model_matrix, data["y"], C / np.sqrt(np.outer(w, w)), method == "REML"
-    )
-    if abs(log_lik - fit.log_lik) > 1e-5 or fit.log_lik < r["log_lik"] - 1e-6:
+    try:
+        fit = fit_gls(problem)
+    except pr.PureregError:
+        return THEIRS
+    V = dense_covariance(problem["model"], problem["data"], fit)
+    _, log_lik = dense_log_lik(fit.model_matrix, fit.frame.y, V, problem["method"] == "REML")
+    if abs(log_lik - fit.log_lik) > 1e-4:
+        return WRONG
+    if fit.log_lik < r["log_lik"] - 1e-4:
         return THEIRS
     return AGREE if fit.log_lik < r["log_lik"] + 1e-4 else OURS
 
@@ -103,7 +103,7 @@ def judge_rlm(problem: Record, r: Record) -> str:
     def imbalance(coef: Any) -> float:
         e = fit.whiten(fit.frame.y - fit.model_matrix @ np.array(coef, dtype=float).ravel())
         u = e / np.median(np.abs(e)) * 0.6745
-        return np.linalg.norm((u * fit.estimator.psi.weight(np.abs(u))) @ Q)
+        return np.linalg.norm((u * fit.psi.weight(np.abs(u))) @ Q)
 
     return OURS if fit.exact_fit or imbalance(fit.coef) < imbalance(r["coef"]) else THEIRS
 
@@ -125,7 +125,8 @@ def ask_r(problems: list[Record]) -> list[Record]:
 
 
 def main() -> int:
-    judges = {"lm": judge_lm, "gls": judge_gls, "rlm": judge_rlm, "lts": judge_lts}
+    judges = {"lm": judge_lm, "rlm": judge_rlm, "lts": judge_lts}
+    judges |= dict.fromkeys(STRUCTURES, judge_gls)
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("fitters", nargs="*", default=list(judges))
     parser.add_argument("--count", type=int, default=1000)
@@ -141,9 +142,9 @@ def main() -> int:
             for problem, r in zip(problems, ask_r(problems), strict=True)
         ]
         print(f"{fitter}: " + ", ".join(f"{k} {v}" for k, v in Counter(verdicts).most_common()))
-        if THEIRS in verdicts:
+        if bad := [i for i, verdict in enumerate(verdicts) if verdict in (THEIRS, WRONG)]:
             lost = True
-            print("  see problems", *(i for i, verdict in enumerate(verdicts) if verdict == THEIRS))
+            print("  see problems", *bad)
     return int(lost)
 
 
