@@ -4,7 +4,7 @@
 
 It runs `lts` on clean normal samples of many shapes, finds the g that would make each shape's
 mean scale right, and fits `search_gain` to those by weighted least squares. Run it again if the
-search changes. `reliability.py` checks the result on other shapes. Needs the test extra.
+search changes. `reliability.py` checks the result on other shapes. Needs scipy.
 """
 
 import argparse

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from statsmodels.tsa.arima_process import arma_acf
 
 import purereg as pr
 
@@ -106,12 +105,21 @@ def correlations(model: Record, columns: Record, values: Record) -> Any:
         case "AR1":
             return values["phi"] ** lag
         case "ARMA":
-            ar = [1, *(-values[f"phi{i + 1}"] for i in range(model["p"]))]
-            ma = [1, *(values[f"theta{i + 1}"] for i in range(model["q"]))]
-            return arma_acf(ar, ma, lag.max() + 1)[lag]
+            ar = [values[f"phi{i + 1}"] for i in range(model["p"])]
+            ma = [values[f"theta{i + 1}"] for i in range(model["q"])]
+            return autocorrelations(ar, ma, lag.max())[lag]
         case "CompSymm":
             return np.full(lag.shape, values["rho"])
         case "Spatial":
             shape = SHAPES[model["kind"]](np.hypot(east, north) / values["range"])
             return shape * (1 - values["nugget"] if model["nugget"] else 1)
     return np.zeros(lag.shape)
+
+
+def autocorrelations(ar: list[float], ma: list[float], last: int) -> np.ndarray:
+    """Those of an ARMA series, from its state x' = T x + b e, with covariance P = T P Tᵀ + b bᵀ."""
+    size = max(len(ar), len(ma) + 1)
+    T, b = np.eye(size, k=1), np.pad([1, *ma], (0, size - len(ma) - 1))
+    T[: len(ar), 0] = ar
+    P = np.linalg.solve(np.eye(size**2) - np.kron(T, T), np.kron(b, b)).reshape(size, size)
+    return np.array([np.linalg.matrix_power(T, k)[0] @ P[0] for k in range(last + 1)]) / P[0, 0]
