@@ -215,6 +215,8 @@ STRUCTURES = [
     {"correlation": pr.AR1("t", "g")},
     {"correlation": pr.CompSymm("g")},
     {"correlation": pr.CompSymm("g"), "variance": pr.VarIdent("k"), "weights": "1/v"},
+    {"correlation": pr.ARMA(0, 1, "t", "g")},
+    {"correlation": pr.Spatial("v", group="g")},
     {"variance": pr.VarIdent("k")},
     {"variance": pr.VarPower()},
     {"variance": pr.VarExp("v")},
