@@ -38,7 +38,8 @@ _AMOUNT = (
 
 def is_number(cell: str) -> bool:
     """Whether a cell is a number under either decimal mark."""
-    return cell.replace(".", "", 1).isdecimal() or re.fullmatch(_ANY, cell) is not None
+    is_plain = cell.removeprefix("-").replace(".", "", 1).isdecimal()
+    return is_plain or re.fullmatch(_ANY, cell) is not None
 
 
 def share_units(cells: Sequence[str]) -> bool:

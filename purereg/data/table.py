@@ -199,7 +199,7 @@ class Table:
 
 @Sequence.register
 class _Cells(np.ndarray[Any, Any]):
-    """An array of objects, such as logicals with a gap. polars finds their type only in a sequence."""
+    """Objects, such as logicals with a gap, whose type polars finds only in a sequence."""
 
 
 def _portable(column: NDArray[Any] | Factor | Unread) -> NDArray[Any] | Factor:

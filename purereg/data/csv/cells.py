@@ -115,10 +115,9 @@ def _without_codes(values: NDArray[Any], lines: Ints, style: Style) -> NDArray[A
     rows, rest = np.flatnonzero(values == code), values[values > code]
     if len(rows) < 2 or (rest.size and rest.min() < 0 and rest.min() - code < np.ptp(rest) / 2):
         return values
-    problem = (
-        f"has {code:g} in {len(rows):,} rows, first row {rows[0] + 1} (line {lines[rows[0]]}), "
-        f"which looks like a code for missing; pass read_csv missing={[*style.missing, f'{code:g}']}"
-    )
+    where = f"{len(rows):,} rows, from row {rows[0] + 1} (line {lines[rows[0]]})"
+    fix = f"pass read_csv missing={[*style.missing, f'{code:g}']}"
+    problem = f"has {code:g}, which looks like a code for missing, in {where}; {fix}"
     return Unread(values, lines, style, problem)
 
 

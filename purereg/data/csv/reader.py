@@ -19,6 +19,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from purereg.arrays import Ints
 from purereg.data.csv.cells import MISSING, Style, read_column
 from purereg.data.csv.layout import find_layout
 from purereg.data.csv.rows import split_columns
@@ -64,42 +65,46 @@ def read_csv(
     _check_options(sep, decimal, dates, missing, skip, header)
     is_one = isinstance(missing, str) or not isinstance(missing, Iterable)
     spellings = tuple(map(str, [missing] if is_one else missing))
-    lines = _read_text(path, encoding).split("\n")
+    names, texts, lines, title, sep = _cut(
+        _read_text(path, encoding).split("\n"), sep, skip, header
+    )
+    style = Style(*((decimal, True) if decimal else _find_decimal(texts, sep)), dates, spellings)
+    cells = _name_columns(names, texts, header)
+    if labels is None and header and not names[0] and texts[0].replace("\0", "").strip():
+        labels = next(iter(cells))
+    own = None
+    if labels is not None:
+        if not isinstance(labels, str) or composed(labels) not in cells:
+            raise PureregError(f"labels: {no_column(labels, cells)}")
+        own = np.array([*map(str.strip, cells.pop(composed(labels)).split("\0"))], object)
+        own = own[: len(lines)]
+    columns = {name: read_column(text, lines, style) for name, text in cells.items()}
+    return tidied(Table(columns, labels=own, title=title or None), lines)
+
+
+def _cut(
+    lines: list[str], sep: str | None, skip: int | None, header: bool
+) -> tuple[list[str], list[str], Ints, str, str]:
+    """The names, the columns as text, the line of each row, the title and the separator."""
     if declared := re.fullmatch(r'(?i)"?sep=(.)"?\W*', lines[0]):  # a hint that Excel understands
         sep, lines[0] = sep or declared[1], ""
     layout = find_layout(lines, sep, skip, header)
+    if not layout.width:
+        raise PureregError(f"no table starts at line {skip + 1}" if skip else "the file is empty")
     if not layout.names:
         raise PureregError(
             f"line {layout.top + 1} has {counted(layout.width, 'cell')}, and no header above it "
-            f"names as many; add one, or pass read_csv header=False, or skip={layout.top} if this is it"
-            if layout.width
-            else f"the file has no table from line {skip + 1} on"
-            if skip
-            else "the file is empty"
+            f"names them; add one, or pass read_csv header=False, or skip={layout.top} if it is one"
         )
-    body = layout.body(lines)
-    texts, numbers, comments = split_columns(lines, body, layout.sep, layout.names)
-    notes = comments + [i for i in range(body.stop, len(lines)) if re.search(r"\w", lines[i])]
+    body = layout.body()
+    texts, numbers, notes = split_columns(lines, body, layout.sep, layout.names)
+    notes += [i for i in range(body.stop, len(lines)) if re.search(r"\w", lines[i])]
     for i in notes[:1]:
         warn(
-            f"left out {counted(len(notes), 'line')} of notes, from line {i + 1}: {lines[i][:60]!r}"
+            f"left out {counted(len(notes), 'line')} of notes, from line {i + 1}: {lines[i]!r:.60}"
         )
-    title = "\n".join(
-        filter(None, (line.strip(layout.sep + ' \t"') for line in lines[: layout.top]))
-    )
-    del lines
-
-    style = Style(
-        *((decimal, True) if decimal else _find_decimal(texts, layout.sep)), dates, spellings
-    )
-    cells, own = _name_columns(layout.names, texts, labels, header)
-    columns = {name: read_column(text, numbers, style) for name, text in cells.items()}
-    labelled = (
-        None
-        if own is None
-        else np.array([*map(str.strip, own.split("\0"))], object)[: len(numbers)]
-    )
-    return tidied(Table(columns, labels=labelled, title=title or None), numbers)
+    title = (line.strip(layout.sep + ' \t"') for line in lines[: layout.top])
+    return layout.names, texts, numbers, "\n".join(filter(None, title)), layout.sep
 
 
 def _check_options(
@@ -125,7 +130,7 @@ def _read_text(path: Any, encoding: str) -> str:
     text: object
     try:
         if isinstance(path, str | os.PathLike):
-            with open(os.path.expanduser(path), encoding=encoding, newline="") as file:
+            with open(os.path.expanduser(path), encoding=encoding) as file:
                 text = file.read()
         else:
             text = path.read() if hasattr(path, "read") else None
@@ -165,20 +170,15 @@ def _find_decimal(texts: list[str], sep: str) -> tuple[str, bool]:
     return proven[0], proven == [","] or sep != ";"  # with semicolons, "1.2" may be only a code
 
 
-def _name_columns(
-    names: list[str], texts: list[str], labels: str | None, header: bool
-) -> tuple[dict[str, str], str | None]:
-    """The columns under names that differ, and apart from them, the one that names the rows."""
+def _name_columns(names: list[str], texts: list[str], header: bool) -> dict[str, str]:
+    """The columns under names that differ. None keeps a name that two had: it might be either."""
     cells, counts, seen = {}, Counter(names), Counter[str]()
     for j, (name, text) in enumerate(zip(names, texts, strict=True)):
         if name or not header or text.replace("\0", "").strip():
-            if not name or counts[name] > 1:  # no column keeps a name that two had
+            if not name or counts[name] > 1:
                 seen[name] += 1
                 name = f"{name}.{seen[name]}" if name else f"V{j + 1}"
                 while name in counts:
                     name += "_"
-            labels = name if header and labels is None and j == 0 and not names[0] else labels
             cells[name] = text
-    if labels is not None and (not isinstance(labels, str) or composed(labels) not in cells):
-        raise PureregError(f"labels: {no_column(labels, cells)}")
-    return cells, None if labels is None else cells.pop(composed(labels))
+    return cells

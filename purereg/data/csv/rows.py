@@ -11,6 +11,7 @@ import csv
 import re
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -24,35 +25,7 @@ _RULE = re.compile(r"[#\s]*|(?=[\W_]*$).*[-=_*~`]{2}.*")  # or an empty row
 _NO_WORD = re.compile(r"\0[^\0a-zA-Z0-9]*\0")
 
 
-def records(lines: list[str], span: range, sep: str) -> Iterator[tuple[range, list[str]]]:
-    """The lines that each row takes up, and its cells. Empty rows and rules are passed over."""
-
-    def reader(span: range, strict: bool) -> "csv._reader":
-        texts = map(lines.__getitem__, span)
-        if sep == BLANKS:
-            texts = (text.replace("\t", " ").strip(" ") for text in texts)
-        return csv.reader(
-            map("{}\n".format, texts), delimiter=sep, skipinitialspace=True, strict=strict
-        )
-
-    rows, start = reader(span, False), span.start
-    try:
-        for cells in rows:
-            own = range(start, span.start + rows.line_num)
-            if len(own) > 1:  # a quote that is never closed must not swallow the rows below it
-                next(reader(own, True))
-            if not _RULE.fullmatch(" ".join(cells)):
-                yield own, list(map(str.strip, cells))
-            start = own.stop
-    except csv.Error as error:
-        raise PureregError(f"check the quotes from line {start + 1} on: {error}") from None
-
-
-def is_comment(cells: list[str], sep: str) -> bool:
-    """Whether a row starts with a # that is no part of a cell, as it is in #N/A."""
-    return cells[0].startswith("# ") or (
-        sep == BLANKS and not cells[0].strip("#") and cells[0] != ""
-    )
+Row = tuple[range, list[str]]  # the lines that it takes up, and its cells
 
 
 def split_columns(
@@ -63,32 +36,61 @@ def split_columns(
     named = max((j + 1 for j, name in enumerate(names) if name), default=width)
     chunks, numbers, comments = [], [np.empty(0, np.intp)], []
     while body:
-        if columns := _split_plain(lines[body.start : body[:CHUNK].stop], sep, width):
-            chunks.append(columns)
-            numbers.append(np.arange(body.start, body[:CHUNK].stop) + 1)
-            body = body[CHUNK:]
-            continue
-        rows, stop = {}, body.stop
-        for own, cells in islice(records(lines, body, sep), CHUNK):
-            stop = own.stop
-            fits = len(cells) == width or (len(cells) >= named and not any(cells[named:]))
-            if cells[0].startswith("#") and (is_comment(cells, sep) or not fits):
-                comments.append(own.start)
-            elif fits:
-                rows[own.start + 1] = (
-                    cells if len(cells) == width else (cells + [""] * width)[:width]
-                )
-            else:
-                raise PureregError(
-                    f"line {own.start + 1} has {counted(len(cells), 'cell')} but the table has "
-                    f"{named}: {str(cells)[:80]}; give each row one cell a column, and quote a cell "
-                    "that holds the separator (or see sep= and skip= in read_csv)"
-                )
-        chunks += [list(map("\0".join, zip(*rows.values(), strict=True)))] if rows else []
-        numbers.append(np.fromiter(rows, np.intp))
+        stop = body[:CHUNK].stop
+        if columns := _split_plain(lines[body.start : stop], sep, width):
+            numbers.append(np.arange(body.start, stop) + 1)
+        else:
+            rows, stop = {}, body.stop
+            for own, cells in islice(records(lines, body, sep), CHUNK):
+                stop = own.stop
+                fits = len(cells) == width or (len(cells) >= named and not any(cells[named:]))
+                if cells[0].startswith("#") and (is_comment(cells, sep) or not fits):
+                    comments.append(own.start)
+                elif fits:
+                    rows[own.start + 1] = cells[:width] + [""] * (width - len(cells))
+                else:
+                    raise PureregError(_ragged(own.start + 1, cells, named))
+            columns = list(map("\0".join, zip(*rows.values(), strict=True)))
+            numbers.append(np.fromiter(rows, np.intp))
+        chunks += [columns] if columns else []
         body = range(stop, body.stop)
     columns = list(map("\0".join, zip(*chunks, strict=True))) or [""] * width
     return columns, np.concatenate(numbers), comments
+
+
+def _ragged(line: int, cells: list[str], width: int) -> str:
+    return (
+        f"line {line} has {counted(len(cells), 'cell')} but the table has {width}: {cells!s:.80}; "
+        "give each row one cell a column, and quote a cell that holds the separator (or see sep= "
+        "and skip= in read_csv)"
+    )
+
+
+def records(lines: list[str], span: range, sep: str) -> Iterator[Row]:
+    """The rows in these lines, as the csv module reads them, but for empty ones and rules."""
+
+    def reader(span: range, strict: bool) -> Any:
+        texts = (lines[i] + "\n" for i in span)
+        if sep == BLANKS:
+            texts = (lines[i].replace("\t", " ").strip(" ") + "\n" for i in span)
+        return csv.reader(texts, delimiter=sep, skipinitialspace=True, strict=strict)
+
+    rows, own = reader(span, False), span[:0]
+    try:
+        for cells in rows:
+            taken = range(own.stop, span.start + rows.line_num)
+            if len(taken) > 1 or (cells and cells[-1].endswith("\n")):
+                next(reader(taken, True))  # a quote that never closes must not swallow rows
+            own = taken
+            if not _RULE.fullmatch(" ".join(cells)):
+                yield own, list(map(str.strip, cells))
+    except csv.Error as error:
+        raise PureregError(f"check the quotes from line {own.stop + 1} on: {error}") from None
+
+
+def is_comment(cells: list[str], sep: str) -> bool:
+    """Whether a row starts with a # that is no part of a cell, as it is in #N/A."""
+    return cells[0].startswith("# ") or (sep == BLANKS and cells[0] in ("#", "##"))
 
 
 def _split_plain(lines: list[str], sep: str, width: int) -> list[str] | None:
