@@ -140,7 +140,7 @@ def gls_fields(old: Any) -> dict[str, Any]:
     estimated = old.peak is not None
     end = old.peak.boundary if estimated else np.zeros(0)
     return {
-        "structures": [{"kind": "AR1", **vars(old.correlation)}] if old.correlation else [],
+        "structures": [("AR1", vars(old.correlation))] if old.correlation else [],
         "method": old.method,
         "inference": "nlme",
         "log_lik": old.log_lik,
