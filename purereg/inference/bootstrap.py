@@ -38,6 +38,7 @@ from purereg.inference.resampling import (
     error_sampler,
     frame_sampler,
     index_stream,
+    models_correlation,
     refit_to_smooth,
     rows_by_group,
 )
@@ -70,7 +71,7 @@ def bootstrap(
         samples, ratios = refit_in_batches(fit, draws, kind, seed)
     else:
         samples, ratios = refit_each(fit, draws, kind, seed)
-    studentized = has_standard_errors(fit) and (kind == "residual" or fit.whitener.correlated)
+    studentized = has_standard_errors(fit) and (kind == "residual" or models_correlation(fit))
     smoothed = refit_to_smooth(fit, seed) if kind == "residual" else None
     result = Bootstrap(
         fit.names,
@@ -162,10 +163,10 @@ def batch_size(fit: Fit, kind: str) -> int:
 def what_is_drawn(fit: Fit, kind: str, seed: int | RRandom) -> str:
     """How the data sets are made, in words."""
     if kind == "case":
-        groups = fit.whitener.correlated
+        groups = models_correlation(fit)
         return f"{len(rows_by_group(fit))} whole groups" if groups else "whole rows"
     residuals = "residuals" if fit.whitener.weights is None else "weighted residuals"
-    residuals = "whitened residuals" if fit.whitener.correlated else residuals
+    residuals = "whitened residuals" if models_correlation(fit) else residuals
     if isinstance(seed, RRandom):
         return f"plain {residuals}, as a loop over sample() in R does"
     if refit_to_smooth(fit, seed):
@@ -185,7 +186,7 @@ def check_request(fit: Fit, draws: int, kind: str, seed: int | RRandom) -> None:
     if fit.exact_fit or not fit.rank:
         reason = "is exact" if fit.rank else "has no coefficients"
         raise PureregError(f"the fit {reason}, so there is nothing to resample")
-    if kind == "case" and fit.whitener.correlated and len(rows_by_group(fit)) < FEWEST_GROUPS:
+    if kind == "case" and models_correlation(fit) and len(rows_by_group(fit)) < FEWEST_GROUPS:
         raise PureregError(
             "resampling rows would destroy their correlation, and resampling whole groups needs "
             f"at least {FEWEST_GROUPS}; use kind='residual'"

@@ -75,10 +75,15 @@ def frame_sampler(fit: Fit, kind: str, seed: int | RRandom) -> Callable[[], Fram
             frame, y=fit.fitted + fit.error_scale * whitener.unwhiten(draw_errors(1)[0])
         )
     indices = index_stream(seed)
-    if not fit.whitener.correlated:
+    if not models_correlation(fit):
         return lambda: frame.take(indices(n, n))
     groups = rows_by_group(fit)
     return lambda: join_groups(frame, [groups[g] for g in indices(len(groups), len(groups))])
+
+
+def models_correlation(fit: Fit) -> bool:
+    """Whether the model lets errors be correlated, even if its estimate of that came out as 0."""
+    return fit.whitener.correlated or fit.options.get("correlation") is not None
 
 
 def rows_by_group(fit: Fit) -> list[Ints]:
