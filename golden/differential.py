@@ -90,7 +90,9 @@ def judge_gls(problem: Record, r: Record) -> str:
     if abs(log_lik - fit.log_lik) > 1e-4:
         return WRONG
     if fit.log_lik < r["log_lik"] - 1e-4:
-        return THEIRS
+        # ML has no maximum where V turns singular along a direction that the predictors can fit.
+        singular = problem["method"] == "ML" and fit.on_boundary and np.linalg.cond(V) > 1e9
+        return "the likelihood is unbounded" if singular else THEIRS
     return AGREE if fit.log_lik < r["log_lik"] + 1e-4 else OURS
 
 
