@@ -1,7 +1,7 @@
 """How much would the estimate vary from sample to sample? Make new samples and see.
 
 Draw a data set (resampling.py), refit, and repeat: `refit_each`. Every fit can do that. A fit that
-also has `refit_batch` takes many draws at once, which is far quicker: `refit_in_batches`.
+also has `refit_batch` takes many draws at once, which is far quicker (batched_draws.py).
 
 Residual draws take the fit's own σ and φ for the truth, so their plain percentiles cover too
 little, the more so with few rows or a large φ. So do those of a few groups. Where there are
@@ -21,23 +21,19 @@ Application, chapters 5 and 6.
 ((200, 2), 0)
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from purereg.arrays import Bools, Floats, row_blocks
+from purereg.arrays import Bools, Floats
 from purereg.distributions import qnorm, qt
 from purereg.distributions.r_random import RRandom
 from purereg.errors import PureregError, check_choice, check_count, check_probability, quiet, warn
 from purereg.fits.fit import Fit, check_fit
 from purereg.fits.wald import has_standard_errors
+from purereg.inference.batched_draws import RefitsBatches, refit_in_batches
 from purereg.inference.resampling import (
-    error_sampler,
     frame_sampler,
-    index_stream,
     models_correlation,
     refit_to_smooth,
     rows_by_group,
@@ -45,10 +41,8 @@ from purereg.inference.resampling import (
 from purereg.numerics.scaling import row_norms
 from purereg.printing import aligned, counted, grid
 from purereg.progress import with_progress
-from purereg.solvers.robust.batch import Batch
 
 MAX_SAMPLES = 10**8  # draws times coefficients; 800 MB
-BATCH_CELLS = 2**19  # numbers held at a time, for all the draws of a batch
 EXACT_DRAW = 1e-3  # a draw whose se* is a smaller share of se has fitted exactly
 FEWEST_GROUPS = 5  # four groups make only 35 different draws
 
@@ -85,7 +79,7 @@ def bootstrap(
     if result.failed:
         warn(
             f"{result.failed} of {draws} bootstrap draws failed, because they lost a factor level "
-            "or did not converge; the intervals rest on the others"
+            "or could not be fitted; the intervals rest on the others"
         )
     return result
 
@@ -104,60 +98,6 @@ def refit_each(fit: Fit, draws: int, kind: str, seed: int | RRandom) -> tuple[Fl
             if has_standard_errors(fit) and has_standard_errors(refit):
                 ratios[i] = refit.std_error / fit.std_error
     return samples, ratios
-
-
-@runtime_checkable
-class RefitsBatches(Protocol):
-    """What a fit with independent errors of known weights may offer, to be refitted faster."""
-
-    def refit_batch(self, batch: Batch) -> tuple[Floats, Floats]:
-        """For each data set, the coefficients in `working_basis`, NaN if it fails, and the
-        standard errors over the fit's own."""
-
-
-def refit_in_batches(fit: Any, draws: int, kind: str, seed: int | RRandom) -> tuple[Floats, Floats]:
-    """The same, many draws at a time.
-
-    Adding Xb to y adds b to any of our estimates. So we fit the drawn errors alone, in units of
-    their scale and in the fit's own basis, and add the result to the estimate.
-    """
-    draw_batch = batch_sampler(fit, kind, seed)
-    refit_batch, size = fit.refit_batch, batch_size(fit, kind)
-    if isinstance(seed, RRandom) and getattr(fit, "draws_r_starts", False):
-        # In R, one stream serves the draws and each search's random starts in turn.
-        refit_batch, size = partial(fit.refit_with_starts_from, seed), 1
-    to_coef = fit.working_basis.to_coef.T * fit.error_scale
-    samples, ratios = np.empty((2, draws, len(fit.names)))
-    for batch in with_progress(row_blocks(draws, size), "bootstrap"):
-        coef, ratios[batch] = refit_batch(draw_batch(batch.stop - batch.start))
-        samples[batch] = fit.coef + coef @ to_coef
-    return samples, ratios
-
-
-def batch_sampler(fit: Fit, kind: str, seed: int | RRandom) -> Callable[[int], Batch]:
-    """A function that gives so many data sets, whitened."""
-    n, errors = fit.nobs, fit.normalized_residuals
-    Z = fit.whiten(fit.working_basis.coordinates(fit.frame.X))
-    if kind == "residual":
-        data, draw_errors = Batch(Z, errors[None]), error_sampler(fit, seed)
-        return lambda count: data.with_y(draw_errors(count))
-    indices = index_stream(seed)
-
-    def draw_cases(count: int) -> Batch:
-        rows = indices(n, count * n).reshape(count, n)
-        return Batch(Z.T.take(rows, axis=1).transpose(1, 2, 0), errors[rows])
-
-    return draw_cases
-
-
-def batch_size(fit: Fit, kind: str) -> int:
-    """How many draws to fit at once: enough to keep numpy busy, and few enough to stay in cache."""
-    n, p = fit.nobs, fit.rank
-    columns = p if kind == "case" else 1  # a case draw has its own X
-    cells = n * columns + p * p
-    if fit.high_breakdown:  # a search holds 500 starts, and the residuals of up to 30 that go on
-        cells += 500 * p * columns + min(30 * n, 36_000)
-    return 1 + BATCH_CELLS // cells
 
 
 def what_is_drawn(fit: Fit, kind: str, seed: int | RRandom) -> str:

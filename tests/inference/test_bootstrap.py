@@ -90,7 +90,7 @@ def test_residual_draws_respect_weights():
 def test_the_size_of_the_chunks_changes_no_draw(name, monkeypatch):
     fit = FITTERS[name]("y ~ X", random_data(4, n=25))
     whole = pr.bootstrap(fit, draws=5).samples
-    monkeypatch.setattr(module, "BATCH_CELLS", 0)
+    monkeypatch.setattr("purereg.inference.batched_draws.BATCH_CELLS", 0)
     assert_allclose(pr.bootstrap(fit, draws=5).samples, whole, atol=1e-7)
 
 
@@ -110,7 +110,7 @@ def test_slow_work_shows_progress_on_a_terminal_only(toy, monkeypatch, terminal)
     stream.isatty = lambda: terminal
     monkeypatch.setattr(sys, "stderr", stream)
     monkeypatch.setattr("purereg.progress.monotonic", lambda: next(clock))
-    monkeypatch.setattr(module, "BATCH_CELLS", 0)
+    monkeypatch.setattr("purereg.inference.batched_draws.BATCH_CELLS", 0)
     pr.bootstrap(pr.lm("y ~ x", toy), draws=3)
     assert ("bootstrap: 67%" in stream.getvalue(), " 0%" in stream.getvalue()) == (terminal, False)
 
