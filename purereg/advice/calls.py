@@ -1,85 +1,104 @@
 """How would the user type this fit again, with one thing changed?
 
-A call is kept as Python source, piece by piece. Every piece of the user's text goes through
-`repr`, so that no column name can break out of its string.
+A call is kept as data, so that the one object is both run and printed. Every piece of the user's
+text is printed by `repr`, so no column name can break out of its string.
 
 >>> import purereg as pr
->>> call = Call.of(pr.rlm("Species ~ Area", pr.load("gala"), method="MM"))
->>> print(call.with_terms("+ I(Area^2)"))
-pr.rlm('Species ~ Area + I(Area^2)', data, method='MM')
+>>> print(Call.of(pr.rlm("Species ~ Area", pr.load("gala"), method="MM")).adding("Nearest"))
+pr.rlm('Species ~ Area + Nearest', data, method='MM')
 """
 
-from dataclasses import astuple, dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
 
+from purereg.advice.weights import prior_weights
+from purereg.arrays import Floats
+from purereg.covariance.structure import Structure
 from purereg.fits.fit import Fit
 from purereg.formula.parser import parse
-from purereg.models.gls_fit import GlsFit
-from purereg.models.lts import TrimmedFit, choose_h
-from purereg.models.rlm import RobustFit
-from purereg.models.timeline import AR1
+from purereg.models.gls import gls
+from purereg.models.lm import lm
+from purereg.models.lts import lts
+from purereg.models.rlm import rlm
+
+FITTERS: dict[str, Callable[..., Fit]] = {"lm": lm, "gls": gls, "rlm": rlm, "lts": lts}
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Weights that a function of weights.py will compute from the user's fit."""
+
+    function: Callable[..., Floats]
+    options: dict[str, str]
+
+    def __repr__(self) -> str:
+        return f"pr.{self.function.__name__}(fit{keywords(self.options)})"
 
 
 @dataclass(frozen=True)
 class Call:
+    """A fitter, the two sides of its formula, and its keyword options."""
+
     fitter: str
     response: str
     terms: str
-    options: dict[str, str]  # each value is source
-    data: str = "data"
+    options: dict[str, Any]
 
     @classmethod
     def of(cls, fit: Fit) -> "Call":
-        frame, options = fit.frame, method_options(fit)
-        if frame.weights is not None:
-            text = frame.weights_text
-            options["weights"] = "pr.prior_weights(fit)" if text is None else repr(text)
-        right = parse(frame.design.formula).args[1]
-        # In y ~ x > 0, a further term would join the comparison.
-        terms = f"({right.text})" if f"({right.text})" in frame.design.terms else right.text
-        return cls(fit.fitter, frame.design.response, terms, options)
+        options = dict(fit.options)
+        if fit.frame.weights is not None:
+            options["weights"] = fit.frame.weights_text or Weights(prior_weights, {})
+        design, terms = fit.frame.design, parse(fit.formula).args[1].text
+        if f"({terms})" in design.terms:  # in y ~ x > 0, a further term would join the comparison
+            terms = f"({terms})"
+        return cls(fit.fitter, design.response, terms, options)
+
+    @property
+    def formula(self) -> str:
+        return f"{self.response} ~ {self.terms}"
 
     def __str__(self) -> str:
-        options = [f"{name}={value}" for name, value in self.options.items()]
-        arguments = [repr(f"{self.response} ~ {self.terms}"), self.data, *options]
-        return f"pr.{self.fitter}({', '.join(arguments)})"
+        return self.source(" ")
 
-    def with_terms(self, change: str) -> "Call":
-        return replace(self, terms=f"{self.terms} {change}")
+    def source(self, gap: str) -> str:
+        """The Python, with `gap` before each option: a space, or a new line."""
+        if self.fitter not in FITTERS:  # a user's own estimator, which only its fits can repeat
+            return f"fit.refit({self.by('lm').source(gap)}.frame)"
+        return f"pr.{self.fitter}({self.formula!r}, data{keywords(self.options, gap)})"
 
-    def with_weights(self, source: str) -> "Call":
-        call = self.by("rlm", method="'MM'") if self.fitter == "lts" else self  # lts takes none
-        return replace(call, options={**call.options, "weights": source})
+    def run(self, data: Any, fit: Fit) -> Fit:
+        """What that Python returns, given the same `data` and `fit`."""
+        if self.fitter not in FITTERS:
+            return fit.refit(self.by("lm").run(data, fit).frame)
+        options = dict(self.options)
+        if isinstance(weights := options.get("weights"), Weights):
+            options["weights"] = weights.function(fit, **weights.options)
+        return FITTERS[self.fitter](self.formula, data, **options)
 
-    def by(self, fitter: str, **options: str) -> "Call":
-        """The same model and weights, by another method."""
+    def adding(self, term: str) -> "Call":
+        return replace(self, terms=f"{self.terms} + {term}")
+
+    def having(self, **options: Any) -> "Call":
+        """The call with more options, and by the nearest fitter that takes them."""
+        if self.fitter != "gls" and options.keys() & {"correlation", "variance"}:
+            return self.by("gls", **options)
+        if self.fitter == "lts" and "weights" in options:
+            return self.by("rlm", method="MM", **options)
+        return replace(self, options=self.options | options)
+
+    def by(self, fitter: str, **options: Any) -> "Call":
+        """The same formula and weights, for another fitter."""
         weights = {name: value for name, value in self.options.items() if name == "weights"}
-        return replace(self, fitter=fitter, options={**options, **weights})
+        return replace(self, fitter=fitter, options=weights | options)
 
 
-def method_options(fit: Fit) -> dict[str, str]:
-    """The options that the user changed from their defaults."""
-    options: dict[str, object] = {}
-    if isinstance(fit, RobustFit):
-        method, psi = fit.estimator.method, fit.estimator.psi
-        name = type(psi).__name__.lower()
-        options["method"] = method if method != "M" else None
-        options["psi"] = name if method == "M" and name != "huber" else None
-        options["tuning"] = astuple(psi) if psi != type(psi)() else None
-    elif isinstance(fit, TrimmedFit):
-        usual = choose_h(None, max(len(fit.rows), fit.rank + 2), fit.rank)
-        options["h"] = fit.h if fit.h != usual else None
-        options["method"] = None if fit.searcher.subsets is None else "mass"
-    elif isinstance(fit, GlsFit) and fit.method != "REML":
-        options["method"] = fit.method
-    source = {name: repr(value) for name, value in options.items() if value is not None}
-    if isinstance(fit, GlsFit) and fit.correlation:
-        source = {"correlation": ar1_source(fit.correlation), **source}
-    return source
+def keywords(options: dict[str, Any], gap: str = " ") -> str:
+    return "".join(f",{gap}{name}={spelled(value)}" for name, value in options.items())
 
 
-def ar1_source(correlation: AR1) -> str:
-    names = {"time": correlation.time, "group": correlation.group}
-    given = [f"{option}={str(name)!r}" for option, name in names.items() if name is not None]
-    if correlation.phi is not None:
-        given.append(f"phi={float(correlation.phi)!r}")
-    return f"pr.AR1({', '.join(given)})"
+def spelled(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(spelled, value))}]"
+    return f"pr.{value!r}" if isinstance(value, Structure) else repr(value)

@@ -1,148 +1,144 @@
 """What is wrong with this fit, and what should be tried first?
 
-One fault trips several checks. An outlier looks like heavy tails and unequal variance; a bend in
-sorted data looks like autocorrelation. So the checks run in an order that lets each discount
-what the earlier ones found:
-
-1. Find the outliers, including those that hide each other, and set them aside.
-2. Look for a bend in the rest. If there is one, ask the next questions with it fitted as well.
-3. Look at the correlation and the spread.
-4. Only then judge the shape of the errors, which every other fault distorts.
-
-Each check is made at the 1% level, so that few sound models get any finding.
+One fault trips several checks: an outlier looks like heavy tails and unequal variance, and a bend
+in sorted rows looks like autocorrelation. So the checks only say what is wrong (case.py). To learn
+what to do, propose remedies (candidates.py), fit them all and rank them (trials.py), and then
+check the best one afresh, to see which of the findings it has cleared.
 
 >>> import purereg as pr
 >>> diagnose(pr.lm("nhtemp ~ wusa", pr.load("globwarm"))).findings[0].remedy
-"pr.gls('nhtemp ~ wusa', data, correlation=pr.AR1())"
+"pr.gls('nhtemp ~ wusa', data, correlation=pr.AR1(time='year'))"
 """
 
 import textwrap
-from collections.abc import Callable
-from functools import partial
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
-from purereg.advice.bends import check_bend
-from purereg.advice.collinearity import check_collinearity
-from purereg.advice.evidence import LEAST_DF, Check, Errors, Predictor, predictors
-from purereg.advice.remedies import Advisor
-from purereg.advice.report import Diagnosis, Finding
-from purereg.advice.shape import check_autocorrelation, check_normality
-from purereg.advice.spread import check_variance
-from purereg.advice.transformations import curing_scales, raised
-from purereg.advice.unusual import Unusual
-from purereg.arrays import Floats
-from purereg.diagnostics.screening import whitened_rows
-from purereg.errors import quiet
+from purereg.advice.calls import Call, Weights
+from purereg.advice.case import Case
+from purereg.advice.report import Diagnosis, Finding, Outcome, compared
+from purereg.advice.trials import Trials
+from purereg.advice.weights import outlier_weights, variance_weights
+from purereg.arrays import Ints
+from purereg.errors import PureregError, PureregWarning, quiet
 from purereg.fits.fit import Fit, check_fit
+from purereg.formula.values import take
 from purereg.printing import counted
 
-PATTERNS = ("nonlinearity", "autocorrelation", "variance")
-FEW_ROWS = 200  # with more, the checks see any change of scale that would matter
-TRIES = "Each p allows for the number of rows or predictors tried."
+MOST_ROWS = 3000  # enough to tell remedies apart, and few enough for each trial to be quick
+
+LAST_RESORTS = {  # what is still worth doing when no refit helps
+    "autocorrelation": ("see which lags are correlated", "pr.pacf(fit)"),
+    "variance": ("take intervals that allow for it", "pr.bootstrap(fit, kind='case')"),
+    "normality": ("see how far the errors are from normal", "pr.qq_normal(fit)"),
+    "collinearity": ("expect wide intervals", "pr.vif(fit)"),
+}
 
 
 @quiet
 def diagnose(fit: Fit) -> Diagnosis:
-    """Check any fit for seven kinds of trouble, and suggest a remedy for each that is found.
+    """Check any fit for eight kinds of fault, and find the best remedies by trying them.
 
     Print the result, or read its `findings`: each has a `kind`, its `evidence`, and a `remedy`
-    that runs when pasted. They are evidence, not a verdict, and no row is deleted. An effect
-    that is real but too small to matter is a note and not a finding; so is high leverage, and so
-    are the outliers and heavy tails that a robust fit already allows for.
+    that runs when pasted. They are evidence, not a verdict, and no row is deleted. A fault too
+    small to matter is only a note; so is high leverage, and whatever a robust fit allows for.
     """
     check_fit(fit, "diagnose")
-    Z, y = whitened_rows(fit)
-    unusual = Unusual.of(fit, Z, y)
-    clean = whole = Errors.of(fit, Z, y, ~unusual.aside)
-    if unusual.aside.any():
-        whole = Errors.of(fit, Z, y, np.ones(len(y), dtype=bool))
-    seen = whole if unusual.deletion else clean  # a robust fit does not see its outliers
-    terms = predictors(fit, clean.among)
-
-    patterns, curve = pattern_checks(seen, clean, terms)
-    checks, shape = [*patterns, *row_checks(unusual, clean)], shape_check(seen, clean)
-    advisor = Advisor(unusual, whole, clean, terms, {c.kind for c in (*checks, shape) if c.found})
-    if shape.found and curve is not None:
-        shape = allowing_for_bend(shape, seen.with_column(curve), check_normality)
-    if shape.found and not unusual.deletion and advisor.scales is None:
-        shape = shape.amended("a robust fit allows for that", "note")
-    if not advisor.found:
-        shape = noting_power(shape, seen, terms)
-    checks += [shape, check_collinearity(seen, terms)]
-    if unusual.masked.any():  # a fit that a group has captured is wrong before it is imprecise
-        checks.sort(key=lambda check: check.kind not in ("nonlinearity", "variance", "outlier"))
-    checks.sort(key=lambda check: (not check.found, check.secondary))
-
-    remedies = [(check, *advisor.remedy(check)) for check in checks if check.found]
-    findings = [Finding(c.kind, c.evidence, remedy, advice) for c, advice, remedy in remedies]
-    formula = textwrap.shorten(fit.frame.design.formula, 150, placeholder=" ...")
-    title = f"Diagnosis of {formula} ({fit.fitter}, {counted(len(y), 'row')})"
-    remarks = [TRIES]
-    if unusual.aside.any():
-        left_out = "nonlinearity, autocorrelation and variance" if unusual.deletion else "other"
-        if patterns[0].secondary:
-            left_out = "autocorrelation and variance"
-        remarks.append(f"The {left_out} checks leave out the outliers.")
-    return Diagnosis(title, tuple(checks), findings, tuple(remarks))
+    findings, remarks = {}, []
+    with warnings.catch_warnings():  # those of trial fits would only puzzle
+        warnings.simplefilter("ignore", PureregWarning)
+        case = Case.of(fit)
+        if not fit.is_least_squares:
+            outliers = counted(int(case.outliers.flagged.sum()), "outlier")
+            remarks.append(f"The tests are of least squares, without this fit's {outliers}.")
+        try:
+            if case.found:
+                trials = set_up(case)
+                findings = {finding.kind: finding for finding in remedies(trials)}
+                if trials.case.fit.nobs < fit.nobs:
+                    remarks.append(f"The refits are on {trials.case.fit.nobs:,} of the rows.")
+        except PureregError as error:
+            reason = fit.frame.why_no_table or str(error).partition("\n")[0]
+            remarks.append(f"No remedy could be tried: {reason}.")
+    for kind, check in case.found.items():
+        advice, look = LAST_RESORTS.get(kind, ("look at the rows themselves", "fit.row_table()"))
+        findings.setdefault(kind, Finding(kind, check.evidence, look, f"no refit helps; {advice}"))
+    formula = textwrap.shorten(fit.formula, 150, placeholder=" ...")
+    title = f"Diagnosis of {formula} ({fit.fitter}, {counted(fit.nobs, 'row')})"
+    checks = [case.found[kind] for kind in findings] + [c for c in case.checks if not c.found]
+    return Diagnosis(title, tuple(checks), list(findings.values()), tuple(remarks))
 
 
-def pattern_checks(
-    whole: Errors, clean: Errors, terms: list[Predictor]
-) -> tuple[list[Check], Floats | None]:
-    """The checks of the mean, the correlation and the spread; and the column of any bend."""
-    if reason := obstacle(clean):
-        return [Check(kind, "not run", reason) for kind in PATTERNS], None
-    bend, curve = check_bend(clean, terms)
-    if not bend.found and whole is not clean and (rival := check_bend(whole, terms)[0]).found:
-        bend = rival.following("it rests on the outliers, which may be right and the line wrong")
-    checks = [bend]
-    for run in (check_autocorrelation, partial(check_variance, predictors=terms)):
-        check = run(clean)
-        if check.found and curve is not None:
-            check = allowing_for_bend(check, clean.with_column(curve), run)
-        checks.append(check)
-    return checks, curve
+def remedies(trials: Trials) -> Iterator[Finding]:
+    """Run the best remedy just as it will be printed, and then the best for what that leaves."""
+    fit, pending = trials.case.fit, dict(trials.case.found)
+    for candidate, _, gain in trials.ranked():
+        if aims := [kind for kind in candidate.mends if kind in pending]:
+            with suppress(PureregError):
+                call = (
+                    candidate.call
+                    if fit.is_least_squares
+                    else robustly(candidate.call, trials.case)
+                )
+                refit = call.run(trials.data, fit)
+                left = tuple(Case.of(refit).found)
+                outcome = Outcome(call, gain, left, compared(fit, refit), candidate.meaning)
+                for kind in dict.fromkeys(aims + [kind for kind in pending if kind not in left]):
+                    yield Finding(
+                        kind, pending.pop(kind).evidence, str(call), candidate.advice, outcome
+                    )
+        if not pending:
+            return
 
 
-def allowing_for_bend(check: Check, straightened: Errors, run: Callable[[Errors], Check]) -> Check:
-    """A finding becomes a note if the same check passes with the bend fitted."""
-    if straightened.e.any() and not run(straightened).found:
-        return check.amended("gone once the bend is fitted", "note")
-    return check
+def robustly(call: Call, case: Case) -> Call:
+    """A remedy that was scored by least squares, made as robust as the user's own fit."""
+    own = Call.of(case.fit)
+    if function := call.options.get("variance"):
+        by = {"by": function.columns[0][1]} if function.columns else {}
+        return own.having(weights=Weights(variance_weights, by))
+    if call.fitter == "gls" and case.outliers.flagged.any():
+        return call.having(weights=Weights(outlier_weights, {}))
+    kept = replace(own, response=call.response, terms=call.terms)
+    return kept.having(**call.options) if call.fitter == "lm" else call
 
 
-def noting_power(shape: Check, errors: Errors, terms: list[Predictor]) -> Check:
-    """With few rows, Box and Cox's likelihood can see a better scale when no check fails."""
-    if len(errors.rows) > FEW_ROWS or obstacle(errors):
-        return shape
-    scales = curing_scales(errors, terms, set())
-    if scales is None:
-        return shape
-    response = raised(errors.fit.frame.design.response, scales.power)
-    return shape.amended(f"but Box-Cox clearly prefers {response}", "note")
+def set_up(case: Case) -> Trials:
+    """Trials on the user's table; or if that is long or gone, on a copy of what the fit read."""
+    fit, frame = case.fit, case.fit.frame
+    if case.columns.table and fit.nobs <= MOST_ROWS:
+        return Trials(case, case.columns.table.data)
+    columns = case.columns.others | {name: given.values for name, given in frame.inputs.items()}
+    for node in frame.design.expanded.response.names():
+        table = case.columns.table
+        columns[node.value] = (
+            take(table.column(node.value), fit.rows)
+            if table
+            else fit.on_scale("response").undo(frame.y)
+        )
+    rows, call = sample(case), Call.of(fit)
+    call.options.pop("h", None)
+    if frame.weights is not None and not frame.weights_text:
+        call = call.having(weights=frame.weights[rows])
+    data = {name: take(values, rows) for name, values in columns.items()}
+    return Trials(replace(Case.of(call.run(data, fit)), checks=case.checks), data)
 
 
-def row_checks(unusual: Unusual, clean: Errors) -> list[Check]:
-    if not unusual.t.any() and (reason := obstacle(clean, least_df=2)):
-        return [Check(kind, "not run", reason) for kind in ("outlier", "influence")]
-    return [unusual.check_outliers(clean), unusual.check_influence(clean)]
-
-
-def shape_check(whole: Errors, clean: Errors) -> Check:
-    if reason := obstacle(whole):
-        return Check("normality", "not run", reason)
-    check = check_normality(whole)
-    if check.found and whole is not clean and (obstacle(clean) or not check_normality(clean).found):
-        return check.following("due to the outliers")
-    return check
-
-
-def obstacle(errors: Errors, least_df: int = LEAST_DF) -> str | None:
-    """Why these residuals cannot be examined, if they cannot."""
-    if errors.df < least_df:
-        return f"too few rows: {counted(errors.df, 'residual degree')} of freedom"
-    if errors.fit.exact_fit or not errors.e.any():
-        whole = len(errors.rows) == len(errors.fit.rows)
-        return "the fit is exact" if whole else "the fit is exact but for the outliers"
-    return None
+def sample(case: Case) -> Ints:
+    """About MOST_ROWS rows: whole groups if there are many, else ten stretches; and outliers."""
+    n, suspects = case.fit.nobs, [name for c in case.found.values() for name in c.suspects]
+    groupings = [case.fit.groups, *map(case.columns.groups.get, suspects)]
+    if groups := next((g for g in groupings if g and len(g.levels) * MOST_ROWS > 10 * n), None):
+        chosen = groups.codes % -(-n // MOST_ROWS) == 0
+    else:
+        times = [case.columns.times[name] for name in suspects if name in case.columns.times]
+        place = np.argsort(np.argsort(times[0]) if times else case.fit.time_order)
+        chosen = place % max(n // 10, 1) < MOST_ROWS / 10
+    flagged = np.flatnonzero(case.outliers.flagged)
+    return np.union1d(
+        np.flatnonzero(chosen), flagged[np.argsort(-abs(case.outliers.t[flagged]))[:3]]
+    )

@@ -1,106 +1,118 @@
-"""How does a diagnosis fit on one screen, with remedies that still run when pasted?
+"""What does a diagnosis hold, and how does it fit on a screen?
 
-Inside brackets Python ignores line breaks, and joins adjacent strings. So a long call can be
-broken after any comma, and in the middle of a formula.
-
->>> print(*fold("pr.lm('y ~ first + second + third', data, weights='1/n')", 30), sep="\\n")
-pr.lm('y ~ first + second '
-    '+ third', data,
-    weights='1/n')
+>>> interval(0.151103, 0.107778, 0.194428)
+'0.151 (0.108, 0.194)'
 """
 
-import ast
-import re
+import math
 import textwrap
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
-from purereg.advice.evidence import Check
-from purereg.printing import WIDTH, Text, paragraph
+import numpy as np
 
-STRING_OR_WORD = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|[^\s'"]+\s*|\s+"""
-QUOTES = "'\""
-MARGIN = 26
+from purereg.advice.calls import Call
+from purereg.advice.checks import LEVEL, Check
+from purereg.data import Table
+from purereg.fits.fit import Fit
+from purereg.fits.wald import has_standard_errors
+from purereg.printing import WIDTH, Text, grid, paragraph
+
+MARGIN, INDENT, ENDS = 26, "   ", ("", "_lower", "_upper")
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What a remedy did when it was run."""
+
+    call: Call  # the remedy as data
+    bic_gain: float
+    remaining: tuple[str, ...]  # the kinds of the findings that its own fit has
+    estimates: Table  # `before` and `after`, each with its `_lower` and `_upper` 95% limit
+    meaning: str  # how it changes what the coefficients mean; empty if it does not
+
+    def lines(self) -> list[str]:
+        gain = f"BIC {'falls' if self.bic_gain >= 0 else 'rises'} by {abs(self.bic_gain):,.1f}."
+        gain = gain if math.isfinite(self.bic_gain) else "It fits exactly."
+        text = f"{gain} Findings left: {', '.join(self.remaining) or 'none'}. {self.meaning}"
+        shown = (self.estimates[self.estimates.labels != "(Intercept)"] or self.estimates)[:4]
+        columns = {
+            f" {when} (95% interval)": list(map(interval, *(shown[when + end] for end in ENDS)))
+            for when in ("before", "after")
+            if not np.isnan(shown[when]).all()
+        }
+        labels = [textwrap.shorten(label, 1000)[:20] for label in shown.labels]
+        return textwrap.wrap(text, WIDTH - len(INDENT)) + grid(columns, labels)
 
 
 @dataclass(frozen=True)
 class Finding:
-    """One thing that looks wrong.
-
-    kind       "variance", "normality", "autocorrelation", "nonlinearity", "outlier",
-               "influence" or "collinearity"
-    evidence   the statistic, the size of the effect, and the rows or predictors concerned
-    remedy     one Python expression. It runs given `import purereg as pr`, the table as `data`
-               and the fit as `fit`.
-    advice     what the remedy does, in a few words
-    """
+    """One thing that looks wrong."""
 
     kind: str
-    evidence: str
-    remedy: str
-    advice: str
+    evidence: str  # the test, its result, and the size of the fault
+    remedy: str  # Python that runs given purereg as `pr`, the table as `data` and the fit as `fit`
+    advice: str  # what the remedy does, in a few words
+    outcome: Outcome | None = field(default=None, repr=False, compare=False)  # None: no refit helps
 
 
 @dataclass(frozen=True, repr=False)
 class Diagnosis:
-    """The result of `diagnose`: `findings`, the likeliest cause first, and all the `checks`."""
+    """The result of `diagnose`: `findings`, the best remedy first, and all the `checks`."""
 
     title: str
     checks: tuple[Check, ...]
     findings: list[Finding]
     remarks: tuple[str, ...]
 
-    def __repr__(self) -> str:
-        lines = [*paragraph(self.title, "  "), ""]
+    def report(self, word: Callable[[Call], str | None] = lambda call: None) -> Text:
+        """The diagnosis as a page. `word` may spell a remedy otherwise, as a shell command does."""
+        lines, steps, names = [*paragraph(self.title, "  "), ""], [], ""
         for check in self.checks:
             head = f"{check.kind:<17}{'FINDING' if check.found else check.status}"
             body = textwrap.wrap(check.evidence, WIDTH - MARGIN, break_on_hyphens=False)
             lines += [f"{head if i == 0 else '':<{MARGIN}}{line}" for i, line in enumerate(body)]
-        lines += ["", *paragraph(" ".join([*self.remarks, self.outlook()]))]
-        for i, remedy in enumerate(dict.fromkeys(f.remedy for f in self.findings), 1):
-            served = [finding for finding in self.findings if finding.remedy == remedy]
-            kinds = ", ".join(finding.kind for finding in served)
-            lines += paragraph(f"{i}. {kinds}: {served[0].advice}", "   ")
-            lines += ["   " + line for line in fold(remedy, WIDTH - 3)]
-        return "\n".join(lines)
+        for i, (remedy, first) in enumerate({f.remedy: f for f in self.findings}.items(), 1):
+            kinds = ", ".join(f.kind for f in self.findings if f.remedy == remedy)
+            if not (worded := first.outcome and word(first.outcome.call)):
+                names = " In a remedy, `pr` is purereg, `data` your table and `fit` this fit."
+                if first.outcome and len(INDENT + remedy) > WIDTH:
+                    remedy = first.outcome.call.source("\n" + 2 * INDENT)
+            body = [worded or remedy, *(first.outcome.lines() if first.outcome else [])]
+            steps += ["", *paragraph(f"{i}. {kinds}: {first.advice}", INDENT)]
+            steps += [INDENT + line for line in body]
+        level = f"Each check is at the {LEVEL:.0%} level, divided among its tests."
+        outlook = "One fault can trip several checks, so apply remedy 1 and diagnose again."
+        outlook = outlook + names if steps else "No findings, which does not prove the model right."
+        return Text(
+            "\n".join([*lines, "", *paragraph(" ".join([level, *self.remarks, outlook])), *steps])
+        )
+
+    def __repr__(self) -> str:
+        return str(self.report())
 
     def _repr_html_(self) -> str:
-        return Text(self)._repr_html_()
-
-    def outlook(self) -> str:
-        if not self.findings:
-            return "No findings at the 1% level, which does not prove the model right."
-        names = "`import purereg as pr`, with your table as `data` and this fit as `fit`"
-        if len({finding.remedy for finding in self.findings}) == 1:
-            return f"To run a remedy, {names}:"
-        order = "One fault can trip several checks, so try 1 and diagnose again."
-        return f"{order} To run a remedy, {names}:"
+        return self.report()._repr_html_()
 
 
-def fold(source: str, width: int) -> list[str]:
-    """One call as lines of at most this width, which mean the same to Python."""
-    pieces: list[str] = []
-    for piece in re.findall(STRING_OR_WORD, source):
-        if piece[0] in QUOTES and len(piece) > width - 8:
-            pieces += split_string(ast.literal_eval(piece), width - 8)
-        else:
-            pieces.append(piece)
-    lines, word = [""], ""
-    for piece, following in zip(pieces, [*pieces[1:], " " * width], strict=True):
-        word += piece
-        between_strings = piece[0] in QUOTES and following[0] in QUOTES
-        if piece[-1].isspace() or between_strings or len(word + following) > width - 4:
-            if len((lines[-1] + word).rstrip()) > width:
-                lines.append("    ")
-            lines[-1] += word
-            word = ""
-    return [line.rstrip() for line in lines]
+def compared(before: Fit, after: Fit) -> Table:
+    """The new estimates and their limits, beside the old ones of the same name and units."""
+    columns = {}
+    for when, fit in (("before", before), ("after", after)):
+        ends = fit.confint() if has_standard_errors(fit) else np.full((len(fit.coef), 2), np.nan)
+        comparable = fit.frame.design.response == after.frame.design.response
+        known = dict(zip(fit.names * comparable, np.column_stack([fit.coef, ends]), strict=False))
+        rows = np.reshape([known.get(name, [np.nan] * 3) for name in after.names], (-1, 3))
+        columns |= {when + end: rows[:, j] for j, end in enumerate(ENDS)}
+    return Table(columns, labels=after.names)
 
 
-def split_string(text: str, width: int) -> list[str]:
-    """Adjacent literals that spell the text, broken after spaces where there are any."""
-    chunks = [""]
-    for word in re.findall(r"\S{1,12} ?|\s", text):
-        if len(repr(chunks[-1] + word)) > width:
-            chunks.append("")
-        chunks[-1] += word
-    return [repr(chunk) for chunk in chunks if chunk]
+def interval(estimate: float, lower: float, upper: float) -> str:
+    """An estimate and its limits, to the precision that the interval's width deserves."""
+    if not 0 < upper - lower < math.inf:
+        return "" if math.isnan(estimate) else f"{estimate:.4g}"
+    decimals = 1 - math.floor(math.log10((upper - lower) / 2))
+    layout = (
+        f".{max(decimals, 0)}f" if decimals <= 6 and abs(estimate) < 1e6 > upper - lower else ".2e"
+    )
+    return f"{estimate:{layout}} ({lower:{layout}}, {upper:{layout}})"

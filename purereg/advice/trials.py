@@ -1,0 +1,150 @@
+"""Which remedy is best? Fit each, and rank them all on one scale.
+
+The scale is BIC = -2 log L + k log n, where L is the highest likelihood of the user's response.
+A model of z = g(y) gives y the density f(z) |g'(y)|, and its power counts among the k parameters.
+So a transformation can be compared with a variance function, a correlation or another term.
+
+A robust fit has no likelihood, so it is scored by a model of the errors for which it is right:
+Student's t, or normal errors among which a few gross ones have a parameter each.
+
+Schwarz (1978), Ann. Statist. 6, 461. Box and Cox (1964), J. R. Statist. Soc. B 26, 211.
+
+>>> import purereg as pr
+>>> gala = pr.load("gala")
+>>> print(next(Trials(Case.of(pr.lm("Species ~ Area", gala)), gala).ranked()).candidate.call)
+pr.lm('log(Species) ~ log(Area)', data)
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from purereg.advice.calls import Call
+from purereg.advice.candidates import Candidate, candidates
+from purereg.advice.case import Case
+from purereg.arrays import Bools, Ints
+from purereg.distributions import dt
+from purereg.errors import PureregError
+from purereg.fits.fit import Fit
+
+# Tuned on the working part of benchmarks/advice.py, and on benchmarks/findings.py.
+COST_OF_CHANGE = 2  # in BIC, for each curve or transformation: in a near tie, the simpler wins
+COST_OF_OUTLIER = 20  # times the share of rows that are outliers: gross errors should be few
+SHARE_OF_GAIN = 0.25  # what a new term must keep of its gain when the outliers are set aside
+
+
+class Trial(NamedTuple):
+    candidate: Candidate
+    fit: Fit
+    gain: float  # the fall in BIC
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """A case, and the table on which to try its remedies."""
+
+    case: Case
+    data: Any
+
+    def ranked(self) -> Iterator[Trial]:
+        """The candidates that help, best first."""
+        tried = [trial for c in candidates(self.case) if (trial := self.attempt(c))]
+        tried.sort(key=lambda trial: COST_OF_CHANGE * trial.candidate.changes - trial.gain)
+        return filter(self.helps, tried)
+
+    def attempt(self, candidate: Candidate) -> Trial | None:
+        """None if the fitter refuses, or finds its likelihood by passing through some rows."""
+        if self.case.outliers.codes and candidate.errors != "gross":
+            return None  # nothing else can be judged until those rows are gone
+        with suppress(PureregError):
+            fit = self.fitted(candidate.call)
+            collapsed = fit.exact_fit if candidate.errors == "t" else False
+            if candidate.mends == ("variance",):
+                collapsed = pinned_rows(fit) > pinned_rows(self.base)
+            if not collapsed and len(fit.aliased) <= len(self.base.aliased):
+                ignored = self.case.outliers.flagged & (not self.case.fit.is_least_squares)
+                gain = self.gain(candidate, fit, aside=ignored)
+                return None if math.isnan(gain) else Trial(candidate, fit, gain)
+        return None
+
+    def helps(self, trial: Trial) -> bool:
+        """Whether a trial gains, and for the reason that it claims."""
+        (candidate, fit, gain), outliers = trial, self.case.outliers
+        if candidate.errors == "gross":
+            return gain > 0 or outliers.masked or bool(outliers.codes)
+        if candidate.mends == ("collinearity",):
+            return gain > -COST_OF_CHANGE
+        if gain <= COST_OF_CHANGE * candidate.changes:
+            return False
+        if (
+            candidate.mends == ("nonlinearity",)
+            and "outlier" in self.case.found
+            and self.case.fit.is_least_squares
+        ):
+            # A square can chase a few remote rows. A true remedy helps the others as well.
+            with suppress(PureregError):
+                return self.gain(candidate, fit, aside=outliers.flagged) > SHARE_OF_GAIN * gain
+        return True
+
+    def gain(self, candidate: Candidate, fit: Fit, aside: Bools) -> float:
+        """The fall in BIC, on the rows that both fits have, less those set aside."""
+        base = self.base
+        if candidate.errors == "t":
+            return float(base.bic - t_bic(fit))
+        if candidate.errors == "gross":
+            rest = on_rows(base, base.rows[~self.case.outliers.flagged])
+            return float(base.bic - gross_bic(rest, base.nobs))
+        kept = ~aside & np.isin(base.rows, fit.rows)
+        gain = on_rows(base, base.rows[kept]).bic - on_rows(fit, base.rows[kept]).bic
+        if candidate.jacobian is not None:
+            gain += 2 * candidate.jacobian[kept].sum() - math.log(kept.sum())
+        return float(gain)
+
+    @cached_property
+    def base(self) -> Any:
+        """The user's model, by maximum likelihood."""
+        return self.fitted(self.case.plain)
+
+    def fitted(self, call: Call) -> Fit:
+        """REML likelihoods of different means cannot be compared, so gls is run by ML."""
+        call = call.having(method="ML") if call.fitter == "gls" else call
+        return call.run(self.data, self.case.fit)
+
+
+def on_rows(fit: Fit, rows: Ints) -> Any:
+    """The same model on some of the table's rows."""
+    return fit if len(rows) == fit.nobs else fit.refit(fit.frame.take(fit.rows.searchsorted(rows)))
+
+
+def pinned_rows(fit: Fit) -> int:
+    """How many rows have a leverage near 1. A variance function can give one a variance near 0."""
+    Q = fit.orthonormal_rows()
+    return int(np.count_nonzero(np.vecdot(Q, Q) > 0.99))
+
+
+def gross_bic(rest: Any, n: int) -> float:
+    """BIC for n rows, when each that this fit lacks has a mean of its own, and so no error."""
+    m, k = rest.nobs, n - rest.nobs
+    return float(
+        -2 * rest.log_lik * n / m
+        + n * math.log(m / n)
+        + (rest.bic + 2 * rest.log_lik)
+        + k * (math.log(n) + COST_OF_OUTLIER * k / n)
+    )
+
+
+def t_bic(fit: Fit) -> float:
+    """BIC for a fit's residuals as t errors, of the likeliest scale and degrees of freedom."""
+    squares, log_lik = fit.normalized_residuals**2, -math.inf
+    for df in (1, 2, 4, 8):
+        variance = np.float64(1)
+        for _ in range(10):  # EM: weight each square by the precision that it suggests for its row
+            variance = np.mean((df + 1) * squares / (df + squares / variance))
+        peak = np.log(dt(0, df) / np.sqrt(variance) / fit.error_scale)
+        log_lik = max(log_lik, np.sum(peak - (df + 1) / 2 * np.log1p(squares / variance / df)))
+    return float(-2 * log_lik + fit.whitener.log_det + (fit.rank + 2) * math.log(fit.nobs))
