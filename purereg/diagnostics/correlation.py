@@ -134,8 +134,9 @@ def lag_sums(series: Series, max_lag: int) -> Floats:
     for _, D in groups_by_size(series.deviations, series.sizes):
         m = D.shape[1]
         lags = min(max_lag + 1, m)
-        if lags <= FEW_LAGS:
-            S[:lags] += [np.vecdot(D[:, k:], D[:, : m - k]).sum() for k in range(lags)]
+        if lags <= FEW_LAGS:  # with zeros between the groups, they can be summed as one series
+            d = (D if len(D) == 1 else np.hstack([D, np.zeros((len(D), lags))])).ravel()
+            S[:lags] += [d[k:].dot(d[: len(d) - k]) for k in range(lags)]
         else:
             size = 1 << (m + lags).bit_length()  # padded, so that the ends do not wrap round
             S[:lags] += np.fft.irfft((np.abs(np.fft.rfft(D, size)) ** 2).sum(axis=0))[:lags]

@@ -49,6 +49,7 @@ def in_frame(
     frame: Frame, against: Any, option: str = "against", *, groups: bool = False
 ) -> "Covariate":
     """The same for anything but the fitted values, which needs no fit."""
+    column: Any
     if isinstance(against, str):
         name, column = against, named(frame, against, option, groups)
     else:

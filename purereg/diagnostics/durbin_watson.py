@@ -60,7 +60,7 @@ def dw_test(
     examined, notes = fit_to_examine(fit, "dw_test")
     series, Q = residual_series(fit, examined, time, group), examined.orthonormal_rows()
     notes += series.notes + (LAGS_ARE_SPENT,) * bool(fit.correlation_parameters)
-    if (np.diff(series.order) < 0).any():
+    if (series.order[1:] < series.order[:-1]).any():
         Q = take_rows(Q, series.order)
     d, below, above = durbin_watson(series.values, Q, series.sizes)
     p = {"greater": below, "less": above}.get(alternative, min(1.0, 2 * min(below, above)))

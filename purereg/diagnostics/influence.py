@@ -54,8 +54,7 @@ def outlier_test(fit: Fit, *, alpha: float = 0.05) -> "OutlierTest":
     diagnostics = influence(fit)
     t, df = diagnostics.studentized, diagnostics.fit.df_residual - 1
     tries = max(1, int((~np.isnan(t)).sum()))
-    critical = float(qt(alpha / 2 / tries, df, lower_tail=False)) if df > 0 else np.nan
-    return OutlierTest(fit, t, df, tries, alpha, critical)
+    return OutlierTest(fit, t, df, tries, alpha)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,7 +66,6 @@ class OutlierTest:
     df            the degrees of freedom of each t, n - p - 1
     tries         the number of rows that can be tested
     alpha         the chance allowed of flagging any row of clean data
-    critical      the |t| whose two-sided p-value is alpha / tries
     """
 
     fit: Fit
@@ -75,7 +73,12 @@ class OutlierTest:
     df: int
     tries: int
     alpha: float
-    critical: float
+
+    @cached_property
+    def critical(self) -> float:
+        """The |t| whose two-sided p-value is alpha / tries."""
+        tail = self.alpha / 2 / self.tries
+        return float(qt(tail, self.df, lower_tail=False)) if self.df > 0 else np.nan
 
     @property
     def is_outlier(self) -> Bools:

@@ -17,6 +17,7 @@ array([ 0.8694, -0.8694,  0.    ])
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -87,8 +88,10 @@ def normal_scores(n: int, shift: float) -> Floats:
 
 def by_rank(x: Floats, scores: Floats) -> Floats:
     """Give the i-th score to the i-th smallest value. Ties go by row, and NaN gets NaN."""
-    placed = np.full(len(x), np.nan)
-    placed[x.argsort(kind="stable")[: len(scores)]] = scores
+    order, placed = x.argsort(), np.full(len(x), np.nan)
+    if not np.diff(x[order]).all():  # only ties need the stable sort, which takes twice as long
+        order = x.argsort(kind="stable")
+    placed[order[: len(scores)]] = scores
     return placed
 
 
@@ -137,7 +140,9 @@ def shapiro_wilk(x: Floats) -> tuple[float, float]:
     return 1 - one_minus_W, float(pnorm(w, mean, math.exp(log_sd), lower_tail=False))
 
 
+@lru_cache(maxsize=8)  # a simulation asks for one n thousands of times
 def shapiro_weights(n: int) -> Floats:
+    """The a of W."""
     a = normal_scores(n, 3 / 8)
     a /= math.sqrt(a @ a)
     if n > 3:

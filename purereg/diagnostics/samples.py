@@ -64,6 +64,9 @@ def groups_by_size(x: Floats, sizes: Ints) -> Iterator[tuple[Bools, Floats]]:
     x holds one group after another. A million values come in at most 1,414 sizes, so this loop
     is short however many groups there are.
     """
+    if (alike := sizes == sizes[0]).all():
+        yield alike, x.reshape(len(sizes), -1)
+        return
     starts = np.cumsum(sizes) - sizes
     for size in np.unique(sizes):
         alike = sizes == size

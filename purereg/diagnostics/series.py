@@ -56,9 +56,9 @@ class Series:
 
     def pair_counts(self, max_lag: int) -> Ints:
         """The number of pairs at each lag from 0."""
-        shorter = np.cumsum(np.bincount(self.sizes.clip(max=max_lag), minlength=max_lag + 1))
-        lost = len(self.sizes) - shorter[:-1]  # each further lag costs a group one pair
-        return len(self.values) - np.append(0, np.cumsum(lost))
+        ended = np.bincount(np.minimum(self.sizes, max_lag + 1), minlength=max_lag + 2).cumsum()
+        lost = len(self.sizes) - ended[:-1]  # each further lag costs a pair in every longer group
+        return len(self.values) - (lost.cumsum() - lost)
 
     def check_lag(self, lag: int) -> None:
         if lag >= (longest := self.sizes.max()):
@@ -87,24 +87,24 @@ def series_of(x: Any, function: str, time: Any = None, group: Any = None) -> Ser
 def residual_series(fit: Fit, examined: Fit, time: Any, group: Any) -> Series:
     """The residuals of `examined`, which is the fit or a refit to some of its rows."""
     codes = group_codes(fit, examined, group)
-    order, time_name = examined.time_order, fit.time_name
+    order, time_name, sizes = examined.time_order, fit.time_name, np.array([examined.nobs])
     if time is not None:
         clock = covariate(fit, time, "time").complete(examined)
         order, time_name = order_in_time(clock, codes), clock.name
     elif group is not None:
         order = order[np.argsort(codes[order], kind="stable")]
+    if group is not None or examined.groups is not None:
+        sizes = np.diff(np.flatnonzero(np.diff(codes[order], append=-1)), prepend=-1)
 
-    ends = np.flatnonzero(np.diff(codes[order], append=-1))
-    sizes = np.diff(ends, prepend=-1)
     if sizes.max() < 2:
         raise PureregError("no group has two rows, so no residual has a neighbour")
     notes = [f"the rows are in order of {time_name}" if time_name else ROW_ORDER]
     if len(sizes) > 1:
         notes.append(f"rows are paired only within each of the {len(sizes):,} groups")
-    if skipped := int(np.ptp(examined.rows)) + 1 - examined.nobs:
+    if (skipped := int(examined.rows[-1] - examined.rows[0]) + 1 - examined.nobs) > 0:
         left_out = counted(skipped, "row")
         notes.append(f"the rows used are treated as consecutive, across {left_out} left out")
-    return Series(examined.normalized_residuals[order], order, sizes, tuple(notes))
+    return Series(examined.normalized_residuals.take(order), order, sizes, tuple(notes))
 
 
 def group_codes(fit: Fit, examined: Fit, group: Any) -> Ints:

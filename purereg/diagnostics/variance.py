@@ -99,13 +99,13 @@ def explained(u: Floats, variables: list[Any]) -> tuple[float, int]:
     if len(variables) == 1 and isinstance(factor := variables[0], Factor):
         # The fit is each level's mean, so a factor of any size needs no columns.
         sizes, sums = np.bincount(factor.codes), np.bincount(factor.codes, u)
-        ESS, df = float(sums @ (sums / np.maximum(sizes, 1))), np.count_nonzero(sizes) - 1
+        ESS, df = float(sums @ (sums / np.maximum(sizes, 1))), int(np.count_nonzero(sizes)) - 1
     else:
         effects = least_squares(with_constant(variables, len(u)), u, intercept=True).effects[1:]
         ESS, df = float(effects @ effects), len(effects)
     if df >= len(u) - 1:
         raise PureregError(f"against has {df} columns or levels, which is too many for the rows")
-    return ESS, int(df)
+    return ESS, df
 
 
 def with_constant(variables: list[Any], n: int) -> Floats:

@@ -75,6 +75,8 @@ def levels(panel: Panel, names: Sequence[str]) -> None:
     """Name the places 0, 1, ... of x, or as many of them as there is room for."""
     ax, step = panel.ax, math.ceil(len(names) / (panel.width * 0.6))
     texts, upright = level_texts(names[::step], panel.width * 4 // 3)  # in the smaller type
+    if ax.get_xscale() == "log":  # levels have no logarithm
+        ax.set_xscale("linear")
     ax.set_xticks(np.arange(0, len(names), step), texts, **LITERAL)
     for other in ax.get_shared_x_axes().get_siblings(ax):
         artists().plt.setp(other.get_xticklabels(), rotation=90 * upright, **LITERAL)

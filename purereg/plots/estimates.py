@@ -192,7 +192,7 @@ def histogram(values: Floats) -> tuple[Any, Floats]:
 
 
 def phi_grid(fit: Any) -> Floats | None:
-    """Correlations around the estimate, out to about 5 standard errors; None if it has no interval."""
+    """Correlations out to about 5 standard errors from the estimate; None if it has no interval."""
     low, high = fit.intervals(1 - 1e-6).phi_step
     if not -1 < low < high < 1:
         return None

@@ -101,4 +101,4 @@ def robust_weights(fit: Any, *, label: int = 5, ax: Any = None) -> Axes:
 
 
 def row_numbers(fit: Fit) -> Covariate:
-    return Covariate("Row", fit.rows + 1.0, fit.rows, fit.frame.row_labels)
+    return Covariate("Row", (fit.rows + 1).astype(np.float64), fit.rows, fit.frame.row_labels)
