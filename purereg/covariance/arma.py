@@ -7,8 +7,7 @@ autocorrelations between -1 and 1 do, and Durbin's recursion turns them into φ.
 those. Several θ's give the same correlations, and the same recursion picks the invertible one.
 Kalman's filter then whitens the rows, across any gaps (kalman.py).
 
-Barndorff-Nielsen and Schou (1973), J. Multivariate Anal. 3, 408. Jones (1980), Technometrics
-22, 389.
+Barndorff-Nielsen and Schou (1973), J. Multivariate Anal. 3, 408.
 
 >>> from_partial(np.array([0.5, 0.2]))
 array([0.4, 0.2])
@@ -97,7 +96,7 @@ class ARMACorrelation(Correlation):
         self.asked, self.timeline, self.p = asked, timeline, asked.p
         self.order, self.groups = timeline.order, timeline.series
         self.places, self.step = timeline.times[:, None], timeline.step
-        self.cells = len(self.order) * max(asked.p, asked.q + 1) ** 2
+        self.cells = len(self.order) * max(asked.p, asked.q) ** 2
         self.description = (
             f"ARMA({asked.p}, {asked.q}) {timeline.describe(asked.time, asked.group)}"
         )
@@ -132,7 +131,7 @@ class ARMACorrelation(Correlation):
     def at_distance(self, theta: Floats, distance: Floats) -> Floats:
         lags = np.append(np.rint(distance / self.step), np.inf)
         F, Q = transitions(*self.coefficients(theta), lags)
-        return Q[:, 0, -1] @ F[0, :, :-1]
+        return F[:-1, 0, :] @ Q[-1, :, 0]
 
     @property
     def family(self) -> tuple[Any, ...]:

@@ -11,12 +11,11 @@ surprise. With bₜ = Fₜkₜ₋₁, and Aₜ = Fₜ less bₜ in its first col
 
     aₜ = Aₜ aₜ₋₁ + bₜ zₜ₋₁,    Pₜ = Aₜ Pₜ₋₁ Aₜᵀ + Qₜ.
 
-For given gains both are linear recurrences, which need no loop over the rows. So we guess the
-gains, find every P, and take better gains from those. That is Newton's method, so it soon settles.
+P does not depend on the data, and soon forgets where it began. So the series is cut into short
+stretches that are filtered side by side, and those with the same gaps only once. The recurrence for
+a is linear, and needs no loop over the rows (numerics/recurrence.py).
 
-Arrays hold time on their last axis, as numerics/recurrence.py wants.
-
-Kalman (1960), J. Basic Eng. 82, 35. Hewer (1971), IEEE Trans. Automat. Control 16, 382.
+Kalman (1960), J. Basic Eng. 82, 35. Jones (1980), Technometrics 22, 389.
 
 >>> from purereg.covariance.rows import Rows
 >>> root = KalmanRoot.of(np.array([0.6]), np.zeros(0), Timeline.of(None, None, Rows(3)))
@@ -24,24 +23,39 @@ Kalman (1960), J. Basic Eng. 82, 35. Hewer (1971), IEEE Trans. Automat. Control 
 array([[1. , 0.5, 3. ]])
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from purereg.arrays import Floats
+from purereg.arrays import Floats, Ints
 from purereg.covariance.structure import InverseRoot
 from purereg.covariance.timeline import Timeline
 from purereg.numerics.recurrence import Apply, congruence, linear_recurrence, product
 
-SETTLED = 1e-7  # a round that moves the gains this little leaves an error of about its square
-MAX_ROUNDS = 50  # next to a unit root, each round only halves the error
 FORGOTTEN = 1e-9  # F's share of the stationary covariance is then below rounding
-FIRST_MEMORY = 32  # rows; enough for a moving average's θ up to 0.6
+FIRST_RUN_UP = 16  # rows; enough for any autoregression, and a moving average's θ up to 0.4
+
+
+def filter_covariances(F: Floats, Q: Floats, stretches: Ints) -> tuple[Floats, Floats]:
+    """bₜ and Pₜ[0, 0] along each stretch of gaps, from a start with no past.
+
+    Shapes: F, Q (..., gaps, r, r), stretches (s, length) -> (..., s, length, r), (..., s, length).
+    """
+    F, P, Q = F[..., stretches, :, :], Q[..., -1:, :, :], Q[..., stretches, :, :]
+    b, variance = np.empty(F.shape[:-1]), np.empty(F.shape[:-2])
+    for t in range(stretches.shape[1]):
+        A = F[..., t, :, :]
+        b[..., t, :] = np.vecdot(A, P[..., :1, :] / P[..., :1, :1])
+        A[..., 0] -= b[..., t, :]
+        P = A @ P @ A.mT + Q[..., t, :, :]
+        variance[..., t] = P[..., 0, 0]
+    return b, variance
 
 
 @dataclass(frozen=True, eq=False)
 class KalmanRoot(InverseRoot):
-    """The inverse of C's Cholesky factor, held as the filter's matrices."""
+    """The inverse of C's Cholesky factor, held as the filter's matrices, with time last."""
 
     A: Floats  # (..., r, r, n)
     b: Floats  # (..., r, 1, n)
@@ -52,17 +66,22 @@ class KalmanRoot(InverseRoot):
     def of(cls, phi: Floats, theta: Floats, timeline: Timeline) -> "KalmanRoot":
         """The filter for these coefficients, on these gaps."""
         F, Q = transitions(phi, theta, timeline.gaps)
-        # Along a run of equal gaps the filter settles. From there on, one row stands for the rest.
-        memory = FIRST_MEMORY
+        run_up = FIRST_RUN_UP
         while True:
-            gap_index, stands_for, last = timeline.with_short_runs(memory)
-            A, b, variance = settle(F[..., gap_index], Q[..., gap_index], Q[..., -1:])
-            if not (np.abs(b[..., last] - b[..., last - 1]) > 1e-14).any():
+            cut = timeline.cut(run_up)
+            b, variance = filter_covariances(F, Q, cut.stretches)
+            # Has each stretch, by the end of its run-up, caught up with the one before it?
+            lag = np.abs(b[..., cut.which[1:], cut.run_up - 1, :] - b[..., cut.which[:-1], -1, :])
+            if cut.is_exact or (worst := lag.max(initial=0, where=lag > 0)) < 1e-13:
                 break
-            memory *= 8
-        log_det = np.log(variance[..., 0, :]) @ np.bincount(stands_for)
-        A, b, sd = (each.take(stands_for, axis=-1) for each in (A, b, np.sqrt(variance)))
-        return cls(A, b, sd, log_det)
+            run_up *= 2 ** math.ceil(math.log2(min(max(-31 / math.log(min(worst, 0.1)), 2), 8)))
+
+        r = max(phi.shape[-1], theta.shape[-1])  # a state's last entry may be pure noise
+        b = b.reshape(*b.shape[:-3], -1, b.shape[-1]).mT[..., :r, None, :].take(cut.entry, axis=-1)
+        A = np.moveaxis(F[..., :r, :r], -3, -1).take(timeline.gap_index, axis=-1)
+        A[..., :1, :] -= b
+        sd = np.sqrt(variance).reshape(*variance.shape[:-2], 1, -1)
+        return cls(A, b, sd.take(cut.entry, axis=-1), 2 * np.log(sd[..., 0, :]) @ cut.counts)
 
     def whiten(self, Z: Floats) -> Floats:
         return (Z - predict(self.A, self.b, Z)) / self.sd
@@ -99,20 +118,6 @@ def predict(A: Floats, b: Floats, Z: Floats) -> Floats:
     return linear_recurrence(A, b * np.roll(Z, 1, axis=-1)[..., None, :, :])[..., 0, :, :]
 
 
-def settle(F: Floats, Q: Floats, stationary: Floats) -> tuple[Floats, Floats, Floats]:
-    """A, b and P[0, 0] for each row. The first gains are those of a filter with no past."""
-    gain, change = np.broadcast_to(stationary[..., :1, :], (*F.shape[:-2], 1, F.shape[-1])), np.inf
-    for _ in range(MAX_ROUNDS):
-        A, b = F.copy(), product(F, np.roll(gain, 1, axis=-1))
-        A[..., :1, :] -= b
-        if not np.any(change > SETTLED):
-            break
-        P = linear_recurrence(A, Q, congruence)
-        earlier, gain = gain, P[..., :1, :] / P[..., :1, :1, :]
-        change = np.abs(gain - earlier)
-    return A, b, P[..., 0, :1, :]
-
-
 def transitions(phi: Floats, theta: Floats, gaps: Floats) -> tuple[Floats, Floats]:
     """F and Q over each gap, for errors of variance 1. The last gap must be the infinite one.
 
@@ -135,4 +140,4 @@ def transitions(phi: Floats, theta: Floats, gaps: Floats) -> tuple[Floats, Float
         stretch, noise = stretch @ stretch, noise + stretch @ noise @ stretch.mT
     forgets = (np.abs(stretch) <= FORGOTTEN).all(axis=(-2, -1), keepdims=True)
     F[..., -1, :, :], Q[..., -1, :, :] = 0, np.where(forgets, noise, np.nan)
-    return np.moveaxis(F, -3, -1), np.moveaxis(Q / Q[..., -1:, :1, :1], -3, -1)
+    return F, Q / Q[..., -1:, :1, :1]

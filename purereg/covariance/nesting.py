@@ -62,7 +62,7 @@ def closest_variances(large: ErrorModel, small: ErrorModel) -> Floats | None:
     def closeness(thetas: Floats) -> Floats:
         return np.array([-np.var(log_sd(large, theta) - wanted) for theta in thetas]) * 1e6
 
-    best = maximise(closeness, np.full(len(large.free), 0.25), *large.bounds)
+    best = maximise(closeness, np.full(len(large.free), 0.25), large.bounds)
     return best.x if best.value > -1e-5 else None
 
 

@@ -14,6 +14,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from purereg.arrays import EPS, Floats, Ints
 from purereg.covariance.rows import Groups, Rows, named, within
@@ -72,23 +73,16 @@ class Timeline:
             step = float(np.gcd.reduce(whole.astype(np.int64)) or 1)
         return cls(times, series, order, distinct / step, gap_index, step, continuous, unit)
 
-    def with_short_runs(self, longest: int) -> tuple[Ints, Ints, Ints]:
-        """`gap_index`, with each run of equal gaps cut short.
-
-        Also, for each row, the entry that stands for it; and the entries that end a shortened run.
-        """
-        if longest not in self.shortened:
-            rows = np.arange(len(self.order))
-            run_start = np.maximum.accumulate(rows * (np.diff(self.gap_index, prepend=-1) != 0))
-            kept = rows - run_start < longest
-            stands_for = kept.cumsum() - 1
-            ends = stands_for[rows - run_start == longest]
-            self.shortened[longest] = self.gap_index[kept], stands_for, ends
-        return self.shortened[longest]
+    def cut(self, run_up: int) -> "Cut":
+        """The gaps as short stretches, each led up to by so many of the rows before it."""
+        run_up = min(run_up, int(self.series.sizes.max()))
+        if run_up not in self.cuts:
+            self.cuts[run_up] = Cut.of(self, run_up)
+        return self.cuts[run_up]
 
     @cached_property
-    def shortened(self) -> dict[int, tuple[Ints, Ints, Ints]]:
-        """What `with_short_runs` has found so far."""
+    def cuts(self) -> dict[int, "Cut"]:
+        """What `cut` has found so far."""
         return {}
 
     @property
@@ -101,3 +95,31 @@ class Timeline:
         return f"in {'row order' if time is None else named(time, 'time')}" + within(
             self.series, group
         )
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """A timeline in overlapping stretches, each a run-up and then rows of its own."""
+
+    run_up: int
+    stretches: Ints  # the distinct ones, as rows of gap indices
+    which: Ints  # for each stretch in turn, which of those it is
+    entry: Ints  # for each row, its place in the flattened `stretches`
+    counts: Ints  # how many rows each such place stands for
+    is_exact: bool  # whether every run-up goes back to the start of its series
+
+    @classmethod
+    def of(cls, timeline: Timeline, run_up: int) -> "Cut":
+        """A stretch has half as many rows of its own as of run-up. A short series stays whole."""
+        n, infinite = len(timeline.order), len(timeline.gaps) - 1
+        run_up, own = (1, n) if n <= 1.5 * run_up else (run_up, (run_up + 1) // 2)
+        padded = np.full(run_up + n + -n % own, infinite)
+        padded[run_up : run_up + n] = timeline.gap_index
+        windows = sliding_window_view(padded, run_up + own)[::own]
+        seen: dict[bytes, int] = {}
+        which = np.array([seen.setdefault(w.tobytes(), len(seen)) for w in windows], np.intp)
+        stretches = windows[np.unique(which, return_index=True)[1]]
+        entry = (which[:, None] * (run_up + own) + run_up + np.arange(own)).ravel()[:n]
+        counts = np.bincount(entry, minlength=stretches.size)
+        is_exact = own == n or run_up >= timeline.series.sizes.max()
+        return cls(run_up, stretches, which, entry, counts, is_exact)

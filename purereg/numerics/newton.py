@@ -11,7 +11,7 @@ f takes many points at once, as the rows of an array, and gives NaN where it is 
 Nocedal and Wright (2006), Numerical Optimization, chapters 4 and 8.
 
 >>> f = lambda x: np.sin(x[:, 0]) - (x[:, 1] - x[:, 0]) ** 2
->>> maximise(f, np.zeros(2), np.full(2, -3.0), np.full(2, 3.0)).x.round(6)
+>>> maximise(f, np.zeros(2), np.array([[-3, -3], [3, 3]])).x.round(6)
 array([1.570796, 1.570796])
 """
 
@@ -31,9 +31,8 @@ Function: TypeAlias = Callable[[Floats], Floats]
 # These suit variables on whose scale a change of 1 is large, such as logarithms.
 SPACING = 2.5e-4  # of the differences: the gradient's error is about its square
 FIRST_RADIUS = 2.0
-SETTLED = 3e-5  # a step this short leaves an error of about its square
-NEGLIGIBLE_GAIN = 1e-10
-MAX_STEPS = 100
+SETTLED = 2.5e-4  # a step this short leaves an error of about its square
+MAX_STEPS = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,31 +46,37 @@ class Maximum:
 
 
 @quiet
-def maximise(f: Function, start: Floats, low: Floats, high: Floats) -> Maximum:
-    """Climb from `start` to a local maximum within the bounds."""
-    x, radius = np.clip(start, low, high), FIRST_RADIUS
+def maximise(f: Function, start: Floats, bounds: Floats, tolerance: float = 1e-9) -> Maximum:
+    """Climb from `start` to a local maximum, until a step would gain less than `tolerance`.
+
+    The two rows of `bounds` hold each variable's least and greatest value.
+    """
+    low, high = bounds
+    x, radius, last = start.clip(low, high), FIRST_RADIUS, np.zeros(len(start))
     value, g, H = derivatives(f, x)
     for _ in range(MAX_STEPS):
         free = ((x > low) | (g > 0)) & ((x < high) | (g < 0)) & np.isfinite(H.diagonal())
         step = np.zeros(len(x))
         if g[free].any():
             step[free] = damped_step(g[free], H[free][:, free], radius)
-        length, gain, trial = np.abs(step).max(initial=0), g[free] @ step[free], x + step
-        if length < SETTLED:
-            return Maximum(np.clip(trial, low, high), value, H, True)
-        if not gain > NEGLIGIBLE_GAIN:
+        length, gain = np.abs(step).max(initial=0), float(g[free] @ step[free]) / 2
+        if length < SETTLED or (gain < tolerance and length < 0.02):
+            return Maximum((x + step).clip(low, high), value + gain, H, True)
+        if not gain > tolerance:
             return Maximum(x, value, H, True)
-        trial = np.clip(trial, low, high)
+        # Where f levels off like -exp(-x), each step is 1, for ever. There we double our stride.
+        creeping = (step * last > 0) & (np.abs(step) > 0.8) & (np.abs(step) < 1.2)
+        trial = (x + np.where(creeping, step * 2 * np.abs(last).max(), step)).clip(low, high)
         there = derivatives(f, trial)
         if there[0] > value:
-            x, (value, g, H), radius = trial, there, max(radius, 2 * length)
+            x, last, (value, g, H), radius = trial, trial - x, there, max(radius, 2 * length)
         else:
-            radius = length / 4
+            last, radius = 0 * last, radius if creeping.any() else length / 4
     return Maximum(x, value, H, False)
 
 
 def maximise_holding(
-    f: Function, start: Floats, j: int, held: float, low: Floats, high: Floats
+    f: Function, start: Floats, bounds: Floats, j: int, held: float, tolerance: float
 ) -> Maximum:
     """The maximum over the other variables, with x[j] held at a value."""
     others = np.arange(len(start)) != j
@@ -81,7 +86,7 @@ def maximise_holding(
         full[..., others] = points
         return full
 
-    best = maximise(lambda points: f(with_held(points)), start[others], low[others], high[others])
+    best = maximise(lambda x: f(with_held(x)), start[others], bounds[:, others], tolerance)
     return replace(best, x=with_held(best.x))
 
 

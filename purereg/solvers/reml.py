@@ -95,7 +95,7 @@ def maximise_likelihood(
     residuals = Qe[:, -1] * ordinary.residual_norm
     for _ in range(MAX_TURNS):
         likelihood = Likelihood(Qe, errors, restricted)
-        peak = find_peak(likelihood, errors, earlier=peak)
+        peak = find_peak(likelihood, errors, earlier=peak, rough=likelihood.rough)
         L = errors.fitted_whitener(peak.theta)
         log_lik, triangle = profile_likelihood(L, Qe, likelihood.N, restricted)
         earlier, (solution, residuals) = residuals, correct(X, ordinary, Qe, triangle, L)
@@ -192,6 +192,10 @@ class Likelihood:
         n, p = len(Xy), Xy.shape[1] - 1
         self.N, self.restricted = n - p if restricted else n, restricted
         self.Xy, self.model = shrink(Xy, errors)
+        # With many rows to a coefficient, estimating β hardly moves the peak. So where the columns
+        # are costly, the residuals alone can show roughly where it is.
+        costly = self.Xy.size * p > 1e6 and n > 5 * p
+        self.rough = Likelihood(Xy[:, -1:], errors, restricted) if costly else None
         self.batch = 1 + CELLS // (self.Xy.size + errors.cells)
 
     def __call__(self, thetas: Floats) -> Floats:

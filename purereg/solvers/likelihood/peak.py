@@ -55,19 +55,25 @@ class Peak:
         return self.at_lower | self.at_upper
 
 
-def find_peak(f: Function, errors: ErrorModel, earlier: Peak | None = None) -> Peak:
-    """The highest peak of f. If f has changed only a little, start from its `earlier` one."""
+def find_peak(
+    f: Function, errors: ErrorModel, earlier: Peak | None = None, rough: Function | None = None
+) -> Peak:
+    """The highest peak of f. If f has changed only a little, start from its `earlier` one.
+
+    A `rough` likelihood, with nearly the same peaks and far cheaper, does the first of the work.
+    """
     if not errors.free:
         return Peak(np.zeros(0), np.zeros(0, dtype=bool), np.zeros(0, dtype=bool))
-    low, high = errors.bounds
-    starts = promising_starts(f, errors) if earlier is None else [earlier.theta]
-    climbs = [maximise(f, start, low, high) for start in with_progress(starts, "gls")]
+    starts = promising_starts(rough or f, errors) if earlier is None else [earlier.theta]
+    if rough and earlier is None:
+        tops = [maximise(rough, start, errors.bounds, tolerance=0.1) for start in starts]
+        starts = [top.x if is_clear(top) else x for top, x in zip(tops, starts, strict=True)]
+    climbs = [maximise(f, start, errors.bounds) for start in with_progress(starts, "gls")]
     best = max(climbs, key=lambda climb: climb.value)
     theta, at_lower, at_upper = compare_with_ends(f, best, errors)
 
     def is_rival(other: Maximum) -> bool:
-        inner = (standard_errors(other.curvature) < VAGUE).all()
-        return bool(inner and FLAT < best.value - other.value < RIVAL and other.converged)
+        return FLAT < best.value - other.value < RIVAL and is_clear(other)
 
     rival = max(filter(is_rival, climbs), key=lambda climb: climb.value, default=None)
     drop = best.value - rival.value if rival else 0.0
@@ -82,36 +88,51 @@ def promising_starts(f: Function, errors: ErrorModel) -> list[Floats]:
         return [grid[0]]
     # On a plateau, such as φ has around 0 if all gaps are long, the point nearest 0 should win.
     heights = np.nan_to_num(f(grid), nan=-np.inf) - 1e-10 * np.abs(grid).sum(axis=1)
-    is_peak, stride = heights >= heights.max() - HOPELESS, len(grid)
-    for axis in axes:
+    is_peak, stride, refined = heights >= heights.max() - HOPELESS, len(grid), grid.copy()
+    for j, axis in enumerate(axes):
         stride //= len(axis)
         along, peaks = (a.reshape(-1, len(axis), stride) for a in (heights, is_peak))
         peaks[:, 1:] &= along[:, 1:] >= along[:, :-1]
         peaks[:, :-1] &= along[:, :-1] >= along[:, 1:]
+        refined[:, j] += to_vertex(np.array(axis)[:, None], along).ravel()
     ranked = np.argsort(-heights, kind="stable")
-    return list(grid[ranked[is_peak[ranked]][:MOST_CLIMBS]])
+    return list(refined[ranked[is_peak[ranked]][:MOST_CLIMBS]])
+
+
+def to_vertex(x: Floats, heights: Floats) -> Floats:
+    """How far each inner point is from the top of the parabola through it and its neighbours."""
+    slopes, middles = np.diff(heights, axis=1) / np.diff(x, axis=0), (x[1:] + x[:-1]) / 2
+    rise, fall, moves = slopes[:, :-1], slopes[:, 1:], np.zeros(heights.shape)
+    vertex = (rise * middles[1:] - fall * middles[:-1]) / (rise - fall)
+    moves[:, 1:-1] = np.where((rise - fall > FLAT) & (rise - fall < np.inf), vertex - x[1:-1], 0)
+    return moves
 
 
 def compare_with_ends(
     f: Function, best: Maximum, errors: ErrorModel
 ) -> tuple[Floats, Bools, Bools]:
     """θ, moved to any end that is as high, and for each parameter which ends are about as high."""
-    low, high = errors.bounds
-    theta, k = best.x, len(best.x)
-    drops = np.full((2, k), np.inf)
-    vague = ~(standard_errors(best.curvature) < VAGUE) | (theta <= low) | (theta >= high)
-    for j in np.flatnonzero(vague):
-        ends = [maximise_holding(f, theta, j, end, low, high) for end in (low[j], high[j])]
-        drops[:, j] = [best.value - end.value for end in ends]
-        level = np.abs(drops[:, j]) < FLAT
-        if level.sum() == 1 and drops[level, j] < LEVEL:
-            theta = ends[int(level.argmax())].x
+    theta, bounds = best.x, errors.bounds
+    drops = np.full(bounds.shape, np.inf)
+    flat = np.zeros(len(theta), dtype=bool)
+    for j in np.flatnonzero(~(standard_errors(best.curvature) < VAGUE)):
+        ends = np.tile(theta, (2, 1))
+        ends[:, j] = bounds[:, j]
+        drops[:, j] = best.value - f(ends)
+        flat[j] = (np.abs(drops[:, j]) < FLAT).all()
+        # The other parameters may make up for the move, if it is towards the nearer end or small.
+        nearer = np.abs(ends[:, j] - theta[j]).argmin()
+        for side in (0, 1) if len(theta) > 1 else ():
+            if NEARLY < drops[side, j] < (np.inf if side == nearer else RIVAL):
+                end = maximise_holding(f, theta, bounds, j, bounds[side, j], FLAT)
+                ends[side], drops[side, j] = end.x, best.value - end.value
+        if -FLAT < drops[nearer, j] < LEVEL and not flat[j]:
+            theta = ends[nearer]
 
     # An end that is far higher is no peak: there the likelihood is unbounded, as when ML lets the
     # model fit a few rows exactly.
-    at_lower, at_upper = (np.abs(drops) < NEARLY) | (theta == errors.bounds)
-    flat = (np.abs(drops) < FLAT).all(axis=0)
-    if flat.any() and not (at_lower ^ at_upper).any() and is_level(f, best, flat, errors):
+    at_lower, at_upper = (np.abs(drops) < NEARLY) | (theta == bounds)
+    if flat.any() and not (at_lower ^ at_upper).any():
         raise PureregError(
             f"{errors.free_names[flat.argmax()]} cannot be estimated: nothing in the data shows "
             "it, or the predictors absorb all that would"
@@ -119,12 +140,9 @@ def compare_with_ends(
     return theta, at_lower, at_upper
 
 
-def is_level(f: Function, best: Maximum, flat: Bools, errors: ErrorModel) -> bool:
-    """Whether the first flat parameter has no effect at all, even with the others held."""
-    j = int(flat.argmax())
-    points = np.tile(best.x, (5, 1))
-    points[:, j] = np.linspace(*errors.bounds[:, j], 5)
-    return bool(np.ptp(f(points)) < FLAT)
+def is_clear(top: Maximum) -> bool:
+    """Whether a search ended at a peak that falls away on every side."""
+    return top.converged and bool((standard_errors(top.curvature) < VAGUE).all())
 
 
 def standard_errors(curvature: Floats) -> Floats:

@@ -30,6 +30,7 @@ from purereg.numerics.newton import Function, maximise, maximise_holding
 
 Pair: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
 
+TOLERANCE = 1e-5  # of each maximum over the other parameters
 PULL = 10.0  # K, in units of ℓ's own curvature: enough to hold g, too little to stall Newton
 
 
@@ -64,15 +65,14 @@ class Profile:
         ends = [(side, self.end(side, z)) for side in (-1, 1)]
         return np.array([side * np.inf if self.runs_off(end) else end.value for side, end in ends])
 
-    def end(self, side: int, z: float) -> Point:
+    def end(self, side: int, z: float, digits: int = 6) -> Point:
         """Where the profile has dropped by z²/2 on one side, or else where its range ends."""
         top = self.point(self.peak)
         visited = {top.value: top}
 
         def excess(target: float) -> float:
             if target not in visited:
-                nearest = min(visited, key=lambda known: abs(known - target))
-                visited[target] = self.near(target, visited[nearest].x)
+                visited[target] = self.near(target, guess(visited, target))
             drop = top.log_lik - visited[target].log_lik
             return math.sqrt(2 * max(drop, 0)) - z if drop < 1e6 else 1e3  # NaN is beyond reach
 
@@ -81,7 +81,7 @@ class Profile:
             if abs(visited[outer].value - visited[inner].value) < 1e-3 * stride:
                 return visited[outer]
             inner, stride = outer, min(2 * stride, 4.0)
-        return visited[find_root(excess, inner, outer, tol=1e-7 * self.spread)]
+        return visited[find_root(excess, inner, outer, tol=10**-digits * self.spread)]
 
     def at(self, values: Floats) -> Floats:
         """The log-likelihood at each value, working outwards from the peak."""
@@ -102,17 +102,18 @@ class Profile:
 
     def near(self, target: float, start: Floats) -> Point:
         """The profile's point at the target, or as near as the penalty and the bounds allow."""
-        low, high = self.bounds
         if (j := self.coordinate) is not None:
-            held = float(np.clip(target, low[j], high[j]))
-            best = maximise_holding(lambda x: self.evaluate(x)[0], start, j, held, low, high)
+            held = float(np.clip(target, *self.bounds[:, j]))
+            best = maximise_holding(
+                lambda x: self.evaluate(x)[0], start, self.bounds, j, held, TOLERANCE
+            )
             return Point(best.x, held, best.value)
 
         def penalised(x: Floats) -> Floats:
             log_lik, value = self.evaluate(x)
             return log_lik - PULL * ((value - target) / self.spread) ** 2
 
-        return self.point(maximise(penalised, start, low, high).x)
+        return self.point(maximise(penalised, start, self.bounds, TOLERANCE).x)
 
     def point(self, x: Floats) -> Point:
         """x, with what `evaluate` says of it."""
@@ -125,3 +126,10 @@ class Profile:
         at_bound = (end.x == self.bounds).any(axis=0)
         moved = np.where(at_bound, inside, end.x)
         return bool(at_bound.any() and abs(self.point(moved).value - end.value) > 0.2)
+
+
+def guess(visited: dict[float, Point], target: float) -> Floats:
+    """Where the profile probably is at a target: on the line through the two nearest points."""
+    a, b = (sorted(visited, key=lambda known: abs(known - target)) * 2)[:2]
+    along = 0 if a == b else np.clip((target - a) / (b - a), -2, 2)
+    return visited[a].x + along * (visited[b].x - visited[a].x)

@@ -62,8 +62,10 @@ class Uncertainty:
             h = NUDGE / np.abs(direction).max()
             ahead, behind = self.log_covariance(theta + np.outer([h, -h], direction))
             gradients.append((ahead - behind) / (2 * h))
+        lower, upper = self.peak.at_lower, self.peak.at_upper
         for j in np.flatnonzero(~self.curved):
-            ends = np.array([self.profile(int(j)).end(side, z=1.0).x for side in (-1, 1)])
+            sides = [-1] if upper[j] > lower[j] else [1] if lower[j] > upper[j] else [-1, 1]
+            ends = np.array([self.profile(int(j)).end(side, 1.0, digits=2).x for side in sides])
             gradients.append(max(self.log_covariance(ends), key=lambda D: np.sum(D * D)))
         return np.array(gradients)
 
