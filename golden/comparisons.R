@@ -112,6 +112,22 @@ ratios("ml_and_smaller_lm", growth("gls", c(blocks, method = "ML"), "corCompSymm
 ratios("variances", within, growth("gls", errors(list("CompSymm", "Subject"), list("VarIdent", "Sex")),
                                    "corCompSymm(form = ~1 | Subject), varIdent(form = ~1 | Sex)"))
 
+# Box-Cox with the errors' parameters estimated again at each power.
+power <- function(name, m) {
+  response <- all.vars(as.formula(m$given$formula))[1]
+  logs <- log(m$d[[response]]) - mean(log(m$d[[response]]))
+  height <- function(lambda) {
+    d <- replace(m$d, response, list(expm1(lambda * logs) / lambda))
+    c(logLik(update(m$fit, data = d, control = glsControl(msTol = 1e-12, apVar = FALSE))))
+  }
+  peak <- optimize(height, c(-3, 3.1), maximum = TRUE, tol = 1e-8)
+  end <- function(far) uniroot(function(x) height(x) - peak$objective + qchisq(0.95, 1) / 2, sort(c(peak$maximum, far)), tol = 1e-9)$root
+  golden(paste0("gls_boxcox/", name), list(best = peak$maximum, interval = c(end(-3), end(3))), m$given)
+}
+power("blocks", within)
+power("variances", model("cars", "dist ~ speed", "gls", errors(variance = list("VarPower", "speed"), method = "ML"),
+                         "weights = varPower(form = ~speed), method = 'ML'"))
+
 # sandwich takes the size of psi' and drops its sign, so it is right only where psi never falls.
 for (case in list(list("stackloss", "stack.loss ~ .", "huber"), list("Duncan", "prestige ~ type + income", "huber"),
                   list("hills", "time ~ dist + climb", "huber"))) {

@@ -1,12 +1,16 @@
 """Would the model fit better for some power of the response?
 
-Box and Cox join the powers and the logarithm into one family, (y^λ - 1) / λ. If y is first
-divided by its geometric mean, every member is on the same footing, and the likelihood of λ is
+Box and Cox join the powers and the logarithm into one family. With g the geometric mean of y,
 
-    ℓ(λ) = -(n/2) log RSS(λ),
+    z = g ((y/g)^λ - 1) / λ,    and at λ = 0,    z = g log(y/g).
 
-where RSS is that of the model, with its predictors, fitted to the transformed response. The
-interval holds every λ whose ℓ is within half a chi-square quantile of the best.
+The product of dz/dy over the rows, the Jacobian, is then 1. So the likelihood of λ is simply that
+of the model, with its predictors, fitted to z. If V is known, that comes to
+
+    ℓ(λ) = -(n/2) log RSS(λ).
+
+A power changes the errors' variances and correlations too, so a V that was estimated is estimated
+again at each λ. The interval holds every λ whose ℓ is within half a chi-square quantile of the best.
 
 Box and Cox (1964), J. R. Statist. Soc. B 26, 211.
 
@@ -27,22 +31,26 @@ from purereg.distributions import qchisq
 from purereg.errors import PureregError, check_probability, quiet, warn
 from purereg.fits.fit import Fit
 from purereg.fits.wald import least_squares_fit
+from purereg.inference.likelihood import estimates_errors
+from purereg.models.gls_fit import GlsFit
 from purereg.numerics.brent import find_root, minimise
 from purereg.numerics.scaling import binary_scale
+from purereg.progress import with_progress
 
 WIDEST = 10  # no power beyond this is of any use
 
 
 @quiet
 def boxcox(fit: Fit, *, level: float = 0.95) -> "BoxCox":
-    """The power of a positive response that suits an lm fit best, as `MASS::boxcox` finds it.
+    """The power of a positive response that suits a fit best, as `MASS::boxcox` finds it for lm.
 
-    For a gls fit, φ stays at its estimate.
+    For a gls fit, the errors' parameters follow the power, by the fit's own method.
     """
     check_probability("level", level)
     fit = least_squares_fit(fit, "boxcox")
     check_transformable(fit)
-    log_lik = power_likelihood(fit)
+    y = fit.frame.y / np.exp(np.log(fit.frame.y).mean())  # so that its unit does not matter
+    log_lik = refitting(fit, y) if estimates_errors(fit) else projecting(fit, y)
 
     lambdas = np.arange(-20, 21) / 10
     heights = log_lik(lambdas)
@@ -86,9 +94,20 @@ def log_jacobian(y: Floats, power: float) -> float:
     return len(y) * math.log(abs(power) or 1) + (power - 1) * float(np.log(y).sum())
 
 
-def power_likelihood(fit: Fit) -> Callable[[Floats], Floats]:
-    """The function ℓ, for a vector of powers. X is the same for all, so one Q serves them."""
-    y = fit.frame.y / np.exp(np.log(fit.frame.y).mean())
+def refitting(fit: GlsFit, y: Floats) -> Callable[[Floats], Floats]:
+    """The function ℓ, for a vector of powers, where V is estimated."""
+
+    def at(power: float) -> float:
+        try:
+            return fit.log_lik_of(power_transform(y, power))
+        except PureregError:  # an extreme power can leave all but a few rows alike
+            return -math.inf
+
+    return lambda powers: np.array([at(x) for x in with_progress(powers.tolist(), "boxcox")])
+
+
+def projecting(fit: Fit, y: Floats) -> Callable[[Floats], Floats]:
+    """The same where V is known. The whitened X is then the same for all, so one Q serves them."""
     Q = fit.orthonormal_rows()
 
     def log_lik(powers: Floats) -> Floats:

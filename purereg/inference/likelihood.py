@@ -53,6 +53,11 @@ def models_errors(fit: Fit) -> TypeGuard[GlsFit]:
     return hasattr(fit, "error_model")
 
 
+def estimates_errors(fit: Fit) -> TypeGuard[GlsFit]:
+    """Whether that model has parameters to estimate, besides σ."""
+    return models_errors(fit) and fit.n_parameters > fit.rank + 1
+
+
 def uses_reml(fits: Sequence[Fit]) -> bool:
     return any(models_errors(fit) and fit.method == "REML" for fit in fits)
 

@@ -36,6 +36,7 @@ from purereg.fits.wald import WaldFit, least_squares_fit
 from purereg.inference.joint import FTests
 from purereg.inference.likelihood import (
     criteria,
+    estimates_errors,
     models_errors,
     same_weights,
     spans,
@@ -128,6 +129,6 @@ def contains(large: Fit, small: Fit) -> bool:
     """Whether `large` can take any mean and any covariance that `small` can."""
     if models_errors(large):
         return large.contains_errors_of(small) and spans(large, small)
-    is_known = not models_errors(small) or small.n_parameters == small.rank + 1
-    is_same = same_weights(large.whitener.weights, small.whitener.weights)
-    return is_known and is_same and not small.whitener.correlated and spans(large, small)
+    if estimates_errors(small) or small.whitener.correlated:
+        return False
+    return same_weights(large.whitener.weights, small.whitener.weights) and spans(large, small)

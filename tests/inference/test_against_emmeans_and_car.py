@@ -61,6 +61,12 @@ def test_likelihood_ratios_match_nlme(golden, name):
     stored.check(pr.anova(*map(fit_model, stored.given["models"])), rtol=OPTIMISED)
 
 
+@pytest.mark.parametrize("name", cases("gls_boxcox"))
+def test_boxcox_matches_refits_by_nlme(golden, name):
+    stored = golden(name)
+    stored.check(pr.boxcox(fit_model(stored.given)), rtol=OPTIMISED)
+
+
 @pytest.mark.parametrize("name", cases("robust_sandwich"))
 def test_robust_sandwich_errors_match_r(golden, name):
     stored = golden(name)
