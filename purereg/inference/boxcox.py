@@ -10,7 +10,8 @@ of the model, with its predictors, fitted to z. If V is known, that comes to
     ℓ(λ) = -(n/2) log RSS(λ).
 
 A power changes the errors' variances and correlations too, so a V that was estimated is estimated
-again at each λ. The interval holds every λ whose ℓ is within half a chi-square quantile of the best.
+again at each λ. The interval holds every λ whose ℓ is within half a chi-square quantile of the
+best.
 
 Box and Cox (1964), J. R. Statist. Soc. B 26, 211.
 
