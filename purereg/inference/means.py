@@ -144,7 +144,12 @@ def prepare(
     back = fit.on_scale(scale)
     if slope is not None and back.steps:
         raise PureregError(f"a slope is one of {fit.frame.design.response}; use scale='model'")
-    return reference_grid(fit, names, at=at, slope=slope), back
+    grid, design = reference_grid(fit, names, at=at, slope=slope), fit.frame.design
+    at_mean = {name for name, k in zip(names, grid.shape, strict=True) if k == 1} - set(at or ())
+    for text, node in design.expanded.variables.items() if at_mean else ():
+        if design.levels(text) and inputs_of([node]) & at_mean:  # only the mean's band would show
+            raise PureregError(f"give at= a value in each band of {text} that you want")
+    return grid, back
 
 
 def input_names(fit: Fit, given: Any) -> list[str]:

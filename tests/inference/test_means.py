@@ -126,6 +126,15 @@ def test_an_exact_fit_has_differences_but_no_tests():
     assert np.isnan([table["p_value"], table["lower"]]).all()
 
 
+def test_bands_of_a_number_need_a_value_each():
+    data = factorial(0)
+    fit, high = pr.lm("y ~ I(x > 5)", data), data["x"] > 5
+    with pytest.raises(pr.PureregError, match="a value in each band"):
+        pr.means(fit, "x")
+    table = pr.means(fit, "x", at={"x": [2, 8]})
+    assert_allclose(table["estimate"], [data["y"][~high].mean(), data["y"][high].mean()])
+
+
 def test_a_grid_of_many_factors_is_never_formed():
     rng = np.random.default_rng(0)
     data = {f"f{j}": rng.choice([*"abc"], 300) for j in range(40)}
