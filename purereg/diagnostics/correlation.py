@@ -53,7 +53,7 @@ def acf(
                   its model of the errors, or else the rows are one series as they stand
     """
     series = series_of(x, "acf", time, group)
-    r, band = with_band(series, last_lag(max_lag, series, least=0))
+    r, band = autocorrelations(series, last_lag(max_lag, series, least=0))
     return Correlogram(np.arange(len(r)), r, band, False, series.notes)
 
 
@@ -63,7 +63,7 @@ def pacf(
 ) -> "Correlogram":
     """The partial autocorrelations from lag 1, as R's `pacf` gives them. Arguments as for `acf`."""
     series = series_of(x, "pacf", time, group)
-    r, band = with_band(series, last_lag(max_lag, series, least=1))
+    r, band = autocorrelations(series, last_lag(max_lag, series, least=1))
     # Durbin's recursion: `a` predicts a value from the k before it, with this error variance.
     partial, a, variance = np.full(len(r) - 1, np.nan), np.empty(len(r) - 1), 1.0
     for k in range(len(partial)):
@@ -119,7 +119,7 @@ def expected_correlations(fit: Fit, series: Series, max_lag: int) -> Floats:
     return -np.array(sums) / (fit.nobs - fit.rank)
 
 
-def with_band(series: Series, max_lag: int) -> tuple[Floats, Floats | float]:
+def autocorrelations(series: Series, max_lag: int) -> tuple[Floats, Floats | float]:
     """r₀ to r at max_lag, and the half-width of the 95% band: for groups, one for each lag."""
     n, S = len(series.values), lag_sums(series, max_lag)
     if not series.grouped:
@@ -175,23 +175,3 @@ class Correlogram:
         columns[""] = ["*" * bool(beyond) for beyond in outside]
         notes = [line for note in self.notes for line in paragraph(f"Note: {note}.", "  ")]
         return "\n".join([heading, *grid(dict(columns)), *notes])
-
-
-# For the checklist in advice/, until its replacement lands.
-
-
-def autocorrelations(d: Floats, max_lag: int) -> Floats:
-    S = lag_sums(Series(d, np.arange(len(d)), np.array([len(d)]), ()), max_lag)
-    return S / S[0]
-
-
-def ljung_box(r: Floats, n: int) -> float:
-    return float(n * (n + 2.0) * (r * r / (n - np.arange(1, len(r) + 1))).sum())
-
-
-def has_estimated_phi(fit: Fit) -> bool:
-    return fit.correlation_parameters > 0
-
-
-def time_column(fit: Fit) -> str | None:
-    return fit.time_name

@@ -71,9 +71,8 @@ def dw_test(
     return HypothesisTest(title, "DW", d, None, p, null, claim, notes)
 
 
-def durbin_watson(e: Floats, Q: Floats, sizes: Any = None) -> tuple[float, float, float]:
+def durbin_watson(e: Floats, Q: Floats, sizes: Ints) -> tuple[float, float, float]:
     """d, and the chances of a smaller and of a larger one. Q is an orthonormal basis of X."""
-    sizes = np.array([len(e)]) if sizes is None else sizes
     steps = differences(e, sizes)
     d = float(steps @ steps / (e @ e))
     mean, variance = moments(Q, sizes)

@@ -17,12 +17,12 @@ from typing import Any
 
 import numpy as np
 
-from purereg.arrays import Bools, Floats
+from purereg.arrays import Floats
 from purereg.diagnostics.samples import numbers, standardize
 from purereg.diagnostics.screening import confirmed_outliers, least_squares_without
 from purereg.errors import PureregError
 from purereg.fits.fit import Fit, check_fit
-from purereg.numerics.scaling import norm, scale_rows
+from purereg.numerics.scaling import scale_rows
 from purereg.printing import counted
 from purereg.solvers.linear.centring import centred_product
 
@@ -95,14 +95,13 @@ def values_of(x: Any, function: str, name: str = "x") -> Floats:
     return numbers(x, function, name)
 
 
-def fitted_pattern(fit: Fit, *, offset: bool = True, among: Bools | None = None) -> Floats:
+def fitted_pattern(fit: Fit, *, offset: bool = True) -> Floats:
     """The fitted values, standardized; zeros if only rounding error tells them apart."""
     fitted = centred_product(fit.frame.X, fit.centred_coef.centre, fit.centred_coef.slopes)
     if offset and fit.frame.offset is not None:
         fitted = fitted + (fit.frame.offset - fit.frame.offset[0])
-    rows = slice(None) if among is None else among
-    flat = np.ptp(fitted[rows]) <= 1e-13 * np.abs(fit.residuals[rows][:100]).mean()
-    return np.zeros(len(fitted)) if flat else standardise(fitted, among)
+    flat = np.ptp(fitted) <= 1e-13 * np.abs(fit.residuals[:100]).mean()
+    return np.zeros(len(fitted)) if flat else standardize(fitted)
 
 
 def varying_fitted(fit: Fit, function: str) -> Floats:
@@ -110,10 +109,3 @@ def varying_fitted(fit: Fit, function: str) -> Floats:
     if not z.any():
         raise PureregError(f"{function} needs fitted values that vary, and these are all equal")
     return z
-
-
-def standardise(x: Floats, among: Bools | None = None) -> Floats:
-    if among is None:
-        return standardize(x)
-    d = x - x[among].mean()
-    return d / (norm(d[among]) / np.sqrt(among.sum()) or np.inf)

@@ -26,11 +26,9 @@ from purereg.arrays import Bools, Floats, take_rows
 from purereg.distributions import qt
 from purereg.fits.fit import Fit
 from purereg.fits.lts_scale import CUTOFF, trimmed_scale, truncated_variance
-from purereg.fits.resistant import resistant_basis
 from purereg.fits.solve_frame import resistant_solution, response, wild_rows
-from purereg.formula import model_frame
 from purereg.models.lm import LinearFit
-from purereg.numerics.scaling import median, row_norms, spaced, typical_size, unscale_rows
+from purereg.numerics.scaling import median, row_norms, spaced, unscale_rows
 from purereg.solvers.fast_lts import fast_lts
 from purereg.solvers.robust.wild_rows import median_centre, resistant_least_squares
 
@@ -47,7 +45,7 @@ def masked_outliers(fit: Fit) -> Floats:
     n, p = fit.nobs, fit.rank
     if not 0 < p <= min(SEARCHED_COLUMNS, (n - 2) / 3):
         return np.zeros(n)
-    X, y = plain_regression(fit)
+    X, y = whitened_rows(fit)
     rows = np.random.default_rng(0).choice(n, min(n, SEARCHED_ROWS), replace=False)
     trimmed = fast_lts(take_rows(X, rows), y[rows], starts=STARTS)
     coef = np.nan_to_num(trimmed.coef)  # the sample may have missed a rare level
@@ -60,7 +58,7 @@ def confirmed_outliers(fit: Any) -> Floats:
     """For each row that a robust fit flags, its t if that is beyond chance; 0 for the others."""
     if not fit.is_outlier.any():
         return np.zeros(fit.nobs)
-    return confirm(fit, *plain_regression(fit), suspect=fit.is_outlier)
+    return confirm(fit, *whitened_rows(fit), suspect=fit.is_outlier)
 
 
 def confirm(fit: Fit, X: Floats, y: Floats, suspect: Bools) -> Floats:
@@ -106,7 +104,7 @@ def forward_search(X: Floats, y: Floats, suspect: Bools, wild: Bools) -> Floats:
     return result
 
 
-def plain_regression(fit: Fit) -> tuple[Floats, Floats]:
+def whitened_rows(fit: Fit) -> tuple[Floats, Floats]:
     """The fit as a plain regression. Medians come off first, while there is a column of ones."""
     X, y = fit.frame.X[:, fit.solution.kept], response(fit.frame)
     level = median(spaced(y)) * fit.frame.design.intercept
@@ -119,30 +117,3 @@ def least_squares_without(fit: Fit, outliers: Bools) -> LinearFit:
     solution = resistant_solution(frame)
     residuals = unscale_rows(solution.residuals, frame.weights)
     return LinearFit(frame, solution, solution.centred_coef, residuals, solution.exact)
-
-
-# For the checklist in advice/, until its replacement lands.
-
-
-def can_search(n: int, p: int) -> bool:
-    return 0 < p <= SEARCHED_COLUMNS and n >= 3 * p + 2
-
-
-def refit_on(fit: Fit, kept: Bools) -> LinearFit:
-    return least_squares_without(fit, ~kept)
-
-
-def disowned_by(fit: Fit, Z: Floats, y: Floats) -> Floats:
-    return confirmed_outliers(fit)
-
-
-def hidden_group(Z: Floats, y: Floats) -> Floats:
-    frame = model_frame("y ~ 0 + Z", {"y": y, "Z": Z})
-    s = resistant_solution(frame)
-    return masked_outliers(LinearFit(frame, s, s.centred_coef, s.residuals, s.exact))
-
-
-def whitened_rows(fit: Fit) -> tuple[Floats, Floats]:
-    y = plain_regression(fit)[1]
-    basis = resistant_basis(fit.frame, fit.solution) if fit.rank else fit.solution.basis
-    return fit.whiten(basis.coordinates(fit.frame.X)), y / typical_size(y[None])[0]

@@ -19,7 +19,6 @@ from purereg.diagnostics.influence import influence
 from purereg.fits.fit import Fit, check_fit
 from purereg.fits.influence import Influence
 from purereg.numerics.scaling import norm, scale_rows
-from purereg.solvers.least_squares import least_squares
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,10 +67,6 @@ class RowMeasures:
         if self.deletion is not None:
             return self.deletion.leverage
         Q = self.fit.orthonormal_rows()
-        if np.abs(Q).max(initial=0) > 2:
-            # The fit shrank a fill value to find its basis. At 1e5 that row's leverage is still 1.
-            Q = Q / np.abs(Q).max(axis=1, initial=1e5, keepdims=True)
-            Q = least_squares(Q, Q[:, 0], intercept=False).basis.coordinates(Q)
         return np.einsum("ij,ij->i", Q, Q)
 
     @property

@@ -49,7 +49,7 @@ def lag(x: Any, *, lag: int = 1, time: Any = None, group: Any = None, ax: Any = 
     check_count("lag", lag)
     series = series_of(x, "lag", time, group)
     series.check_lag(lag)
-    r, paired = correlation.with_band(series, lag)[0][lag], series.paired(lag)
+    r, paired = correlation.autocorrelations(series, lag)[0][lag], series.paired(lag)
     before, after = series.values[:-lag][paired], series.values[lag:][paired]
     what = "Normalized residual" if isinstance(x, Fit) else "Value"
     panel = Panel(ax, f"Lag {lag}: autocorrelation {r:.2f}", f"{what} at t", f"{what} at t + {lag}")
