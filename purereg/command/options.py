@@ -37,7 +37,7 @@ EXAMPLES = """examples:
   purereg "Species ~ Area" gala
   purereg "Species ~ Area" gala --method MM --format csv
   purereg "Species ~ Area" gala --variance "VarPower(Area)"
-  purereg "nhtemp ~ wusa" globwarm --correlation "ARMA(1, 1, time=year)"
+  purereg "nhtemp ~ wusa" globwarm --correlation "ARMA(2, 0, time=year)"
 """
 
 

@@ -5,6 +5,7 @@ import math
 import os
 from argparse import Namespace
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ def sections(fit: Fit, options: Namespace) -> Iterator[str]:
         yield fit.summary()
         if draws is not None:
             yield f"\n{draws}"
-        yield f"\n{pr.diagnose(fit)}"
+        yield f"\n{pr.diagnose(fit).report(partial(command_for, options=options))}"
     elif options.table is None and options.format == "json":
         result = {"formula": fit.formula, "fitter": fit.fitter, "nobs": fit.nobs}
         for name in ("coefficients", "parameters", "findings"):
@@ -58,7 +59,7 @@ def findings(fit: Fit, options: Namespace) -> tuple[pr.Table, str]:
         name: np.array([getattr(finding, name) for finding in found], dtype=object)
         for name in ("evidence", "advice", "remedy")
     }
-    outcomes = [getattr(finding, "outcome", None) for finding in found]
+    outcomes = [finding.outcome for finding in found]
     commands = [outcome and command_for(outcome.call, options) for outcome in outcomes]
     columns["command"] = np.array(commands, dtype=object)
     columns["bic_gain"] = np.array([o.bic_gain if o else np.nan for o in outcomes])
