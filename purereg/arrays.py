@@ -31,7 +31,7 @@ def read_only(value: T) -> T:
     if not isinstance(value, np.ndarray):
         return value
     view: Any = value.view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view
 
 

@@ -14,12 +14,13 @@ from numpy.typing import ArrayLike
 
 from purereg.distributions.arguments import evaluate, positive, probability, real, side
 from purereg.errors import quiet
-from purereg.numerics.elementwise import Reals, choose, clip, piecewise
+from purereg.numerics.elementwise import Reals, anywhere, choose, clip
 from purereg.solvers.beta.arguments import bounded
 from purereg.solvers.beta.density import log_density
 from purereg.solvers.beta.quantile import log_quantile
 from purereg.solvers.incomplete_beta import tail_area
 
+HALF = np.float64(0.5)  # numpy is slow to combine its own truth values with Python's
 FAR = 1e100  # t² may overflow beyond this, but there the tail is exactly proportional to t^-df
 
 
@@ -77,14 +78,11 @@ def qt(p: ArrayLike, df: ArrayLike, *, lower_tail: bool = True) -> Reals:
 def both_tails(q: Reals, df: Reals) -> Reals:
     """P(|T| > |q|), for arguments that are already checked."""
     t = clip(abs(q), 0.0, FAR)
-    area = tail_area(t * t, t * t - 1, 0.5, bounded(df / 2), lower_tail=False)
+    area = tail_area(t * t, t * t - 1, HALF, bounded(df / 2), lower_tail=False)
     return extrapolated(area, q, df)
 
 
 def extrapolated(value: Reals, t: Reals, power: Reals) -> Reals:
     """The value as it is, or for t beyond FAR, the value at FAR carried out to t."""
-
-    def shrink(value: Reals, t: Reals, power: Reals) -> Reals:
-        return value * (FAR / abs(t)) ** power
-
-    return piecewise(abs(t) > FAR, shrink, lambda value, *_: value, value, t, power)
+    beyond = abs(t) > FAR
+    return choose(beyond, value * (FAR / abs(t)) ** power, value) if anywhere(beyond) else value

@@ -41,7 +41,6 @@ class Combinations:
     df: Floats
 
     @property
-    @quiet
     def t_value(self) -> Floats:
         """Estimate over standard error. NaN for an exact fit, where R divides by noise."""
         return self.estimate / np.where(self.std_error > 0, self.std_error, np.nan)
@@ -79,5 +78,6 @@ def critical_t(level: float, df: Floats | float) -> Floats | float:
 def shared(df: Floats | float) -> Any:
     """One number if all the degrees of freedom are the same, which is quicker; NaN for none."""
     df = np.asarray(df, dtype=float)
-    df = np.where(df > 0, df, np.nan)
-    return df.flat[0] if df.size and np.count_nonzero(df == df.flat[0]) == df.size else df
+    if df.size and not np.count_nonzero(df != df.flat[0]):
+        return df.flat[0] or np.float64(np.nan)
+    return np.where(df > 0, df, np.nan)

@@ -130,7 +130,7 @@ class Fit:
         if new is None:
             return undo(self.fitted.copy())
         X, offset = self.frame.design.matrix(new)
-        predicted = self.centred_coef.at(X) + (0 if offset is None else offset)
+        predicted = self.centred_coef.combine(X) + (0 if offset is None else offset)
         return undo(np.where(self.predictable(X), predicted, np.nan))
 
     def coef_table(self, level: float = 0.95) -> Table:

@@ -80,9 +80,14 @@ def choose(condition: Truths, if_true: Reals, if_false: Reals) -> Reals:
 
 def clip(x: Reals, low: Reals, high: Reals) -> Reals:
     """The nearest value from low to high. NaN stays NaN."""
-    if isinstance(x, float) and isinstance(low, float) and isinstance(high, float):
-        return np.float64(low if x < low else high if x > high else x)
+    if isinstance(x, np.float64) and isinstance(low, float) and isinstance(high, float):
+        return np.float64(low) if x < low else np.float64(high) if x > high else x
     return np.minimum(np.maximum(x, low), high)
+
+
+def plain(x: Reals) -> Reals:
+    """A number as Python's own float, which is quicker than numpy's in a loop; an array as it is."""
+    return float(x) if isinstance(x, float) else x
 
 
 def remembered(kernel: Callable[[Reals, Reals], T]) -> Callable[[Reals, Reals], T]:
@@ -106,6 +111,7 @@ def anywhere(condition: Truths) -> bool:
 
 def horner(coefficients: Sequence[Reals], x: Reals) -> Reals:
     """The polynomial c[0] + c[1] x + c[2] x² + ..., of degree 1 or more."""
+    x = plain(x)
     total = coefficients[-1] * x
     for coefficient in coefficients[-2:0:-1]:
         total += coefficient

@@ -44,10 +44,11 @@ def norm(x: Floats) -> float:
 
 def row_norms(A: Floats) -> Floats:
     """The length of each row, with the same care."""
-    lengths = np.sqrt(np.einsum("...i,...i->...", A, A))
-    if lengths.size and not 1e-140 < lengths.min() <= lengths.max() < 1e140:
-        return np.hypot.reduce(A, axis=-1, initial=0.0)  # safe at any size, but far slower
-    return lengths
+    if A.size > 500:  # hypot is safe at any size, but on many numbers it is 20 times slower
+        lengths = np.sqrt(np.einsum("...i,...i->...", A, A))
+        if 1e-140 < lengths.min() <= lengths.max() < 1e140:
+            return lengths
+    return np.hypot.reduce(A, axis=-1, initial=0.0)
 
 
 def median(A: Floats) -> Floats:

@@ -45,6 +45,7 @@ from purereg.numerics.elementwise import (
     choose,
     clip,
     piecewise,
+    plain,
     remembered,
 )
 from purereg.solvers.beta.arguments import bounded, checked, to_f_scale
@@ -63,7 +64,7 @@ def coefficients(m: int, a: Reals, b: Reals) -> tuple[Reals, Reals]:
 def convergent(r: Reals, pairs: list[tuple[Reals, Reals]]) -> Reals:
     """1 / (1 + c₁r / (1 + c₂r / ...)), cut off after these pairs of coefficients."""
     # Dividing every other level by r leaves 1 + c₁/(1/r + c₂/(1 + c₃/(1/r + ...))).
-    inverse_r, value = 1 / r, 1.0
+    inverse_r, value = plain(1 / r), 1.0
     for odd, even in reversed(pairs):
         value = 1 + odd / (inverse_r + even / value)
     return 1 / value
@@ -75,6 +76,7 @@ def enough_coefficients(a: Reals, b: Reals) -> list[tuple[Reals, Reals]]:
     # The largest odds converge last. We use the fraction up to the centre, or if both shapes are
     # large, up to where another method takes over (see `lower_over_g`).
     r = choose(are_large(a, b), NEAR_CENTRE * a / b, (a + 2) / (b + 2))
+    r, a, b = plain(r), plain(a), plain(b)
     pairs: list[tuple[Reals, Reals]] = []
     B_odd = B_even = product = 1.0
     while anywhere(abs(product) > EPS * abs(B_odd * B_even)):
@@ -105,7 +107,7 @@ def tail_area(F: Reals, excess: Reals, a: Reals, b: Reals, *, lower_tail: bool) 
     """I_x(a, b) or 1 - I_x(a, b): the outer tail if that is the one wanted, or else the rest."""
     is_upper, log_g, tail_over_g = outer_tail(F, excess, a, b)
     tail = choose(excess == np.inf, 0.0, clip(np.exp(log_g) * tail_over_g, 0.0, 1.0))
-    return choose(is_upper != lower_tail, tail, 1 - tail)
+    return choose(is_upper, 1 - tail, tail) if lower_tail else choose(is_upper, tail, 1 - tail)
 
 
 def outer_tail(F: Reals, excess: Reals, a: Reals, b: Reals) -> tuple[Truths, Reals, Reals]:

@@ -52,7 +52,7 @@ def householder(a: Floats) -> Floats:
     a[..., 0] = u1 = a1 - alpha  # a is now u
     half_square = -alpha * u1
     # A column of zeros needs no reflection: 1/∞ gives it v = 0, and so H = I.
-    a *= choose(half_square > NEGLIGIBLE, half_square, np.inf)[..., None] ** -0.5
+    a *= (choose(half_square > NEGLIGIBLE, half_square, np.inf) ** -0.5)[..., None]
     return alpha
 
 

@@ -21,7 +21,7 @@ from operator import mul
 
 import numpy as np
 
-from purereg.numerics.elementwise import Reals, Truths, horner
+from purereg.numerics.elementwise import Reals, Truths, horner, plain
 from purereg.numerics.normal import ROOT_TWO_PI, scaled_tail
 from purereg.solvers.beta.density import fall_from_peak
 
@@ -52,9 +52,7 @@ def slope_series(x0: Reals, y0: Reals) -> list[Reals]:
     f = η/m, where m = (x - x₀)/(x₀y₀). Differentiating the definition of η gives
     (m²)' = 2η (1 + (y₀ - x₀) m - x₀y₀ m²), which yields one more term of m² from those known.
     """
-    skew, spread = y0 - x0, x0 * y0
-    if isinstance(skew, float):
-        skew, spread = float(skew), float(spread)  # three times as quick as numpy's numbers
+    skew, spread = plain(y0 - x0), plain(x0 * y0)
     square, m, f = [0.0, 1.0], [1.0], [1.0]  # the series of m²/η, m/η and η/m
     for k in range(1, TERMS):
         square.append(2 * (skew * m[-1] - spread * square[-2]) / (k + 2))

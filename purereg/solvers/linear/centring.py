@@ -70,12 +70,12 @@ def centre_rows(L: Floats, centre: Floats) -> Floats:
 
     That is once for a row of data, and not at all for the difference of two.
     """
-    return L - L[:, :1] * centre if centre.any() else L
+    return L - L[:, :1] * centre if np.count_nonzero(centre) else L
 
 
 def centred_product(X: Floats, centre: Floats, B: Floats) -> Floats:
     """(X - centre) @ B with contiguous columns, and without a full-size copy of X."""
-    if not centre.any():
+    if not np.count_nonzero(centre):
         return (B.T @ X.T).T
     product = np.empty((len(X), *B.shape[1:]), order="F")
     for rows in row_blocks(len(X)):

@@ -77,7 +77,7 @@ def rounding_noise(length: Floats, removed: Floats) -> Floats:
 
 def has_full_rank(inverse: Floats, noise: Floats) -> bool:
     """The same rule for all columns at once: column j of R⁻¹ is (-b, 1) over what is left."""
-    return bool((noise @ np.abs(inverse) < 1).all())
+    return all(share < 1 for share in (noise @ np.abs(inverse)).tolist())
 
 
 def arbitrary_direction(p: int) -> Floats:

@@ -46,10 +46,9 @@ def refine(
     residuals = (data.y - data.centre[-1]) / data.scale[-1]
     residuals -= centred_product(data.X, data.centre[:-1], b / data.scale[:-1])
     residuals = scale_rows(residuals, data.weights)
-    in_columns = math.sqrt((lengths[:-1] ** 2 @ inverse**2).max(initial=0.0))
-    in_residual = math.hypot(lengths[-1], *(b * lengths[:-1]).tolist()) / np.sqrt(
-        residuals @ residuals
-    )
+    in_columns = math.sqrt(max((lengths[:-1] ** 2 @ inverse**2).tolist(), default=0.0))
+    terms = math.hypot(lengths[-1], *(b * lengths[:-1]).tolist())
+    in_residual = terms / (residuals @ residuals) ** 0.5
 
     if in_columns > HARMLESS_IN_INVERSE and len(residuals) > inverse.shape[1]:
         inverse = refine_inverse(data, inverse)
