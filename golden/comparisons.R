@@ -4,6 +4,10 @@ source("golden/harness.R")
 suppressMessages({library(MASS); library(nlme); library(car); library(emmeans); library(sandwich)})
 emm_options(msg.interaction = FALSE, msg.nesting = FALSE)
 
+# The file that docs/paper.md reads and credits. Diets and rats get names, so that they are factors.
+rats <- transform(as.data.frame(BodyWeight), Rat = paste0("r", Rat), Diet = LETTERS[Diet])
+write.csv(rats[c("Rat", "Diet", "Time", "weight")], "docs/rats.csv", row.names = FALSE, quote = FALSE)
+
 # `r` holds the further arguments in R, and `options` the same in purereg. `drop` unbalances the data.
 model <- function(data, formula, fitter = "lm", options = NULL, r = NULL, drop = NULL) {
   d <- dataset(data)
@@ -39,7 +43,7 @@ groups <- function(name, m, term, by = NULL, at = NULL, slope = NULL, adjust = "
   golden(paste0("pairs/", name), columns(summary(differences, infer = TRUE, level = level, type = type)), given)
 }
 
-terms <- function(name, m) {
+type2 <- function(name, m) {
   assign("d", m$d, globalenv())
   table <- suppressMessages(Anova(m$fit, type = 2))
   values <- switch(m$given$fitter,
@@ -50,7 +54,7 @@ terms <- function(name, m) {
   golden(paste0("type2/", name), values, m$given)
 }
 
-both <- function(name, m, ...) { terms(name, m); groups(name, m, ...) }
+both <- function(name, m, ...) { type2(name, m); groups(name, m, ...) }
 
 both("plants", model("PlantGrowth", "weight ~ group"), "group")
 looms <- model("warpbreaks", "breaks ~ wool * tension", drop = c(1, 2, 3, 12, 30, 31, 50))
@@ -103,13 +107,13 @@ ratios <- function(name, ...) {
     lr_statistic = table$L.Ratio, p_value = table$`p-value`), list(models = lapply(models, `[[`, "given")))
 }
 growth <- function(...) model("Orthodont", "distance ~ Sex * age", ...)
-within <- growth("gls", blocks, "corCompSymm(form = ~1 | Subject)")
-ratios("reml_and_lm", within, growth())
+blocked <- growth("gls", blocks, "corCompSymm(form = ~1 | Subject)")
+ratios("reml_and_lm", blocked, growth())
 ratios("weighted_lm", model("cars", "dist ~ speed", "gls", errors(variance = list("VarPower", "speed")), "weights = varPower(form = ~speed)"),
        model("cars", "dist ~ speed", options = list(weights = "1/speed"), r = "weights = 1/speed"))
 ratios("ml_and_smaller_lm", growth("gls", c(blocks, method = "ML"), "corCompSymm(form = ~1 | Subject), method = 'ML'"),
        model("Orthodont", "distance ~ age"))
-ratios("variances", within, growth("gls", errors(list("CompSymm", "Subject"), list("VarIdent", "Sex")),
+ratios("variances", blocked, growth("gls", errors(list("CompSymm", "Subject"), list("VarIdent", "Sex")),
                                    "corCompSymm(form = ~1 | Subject), varIdent(form = ~1 | Sex)"))
 
 # Box-Cox with the errors' parameters estimated again at each power.
@@ -124,7 +128,7 @@ power <- function(name, m) {
   end <- function(far) uniroot(function(x) height(x) - peak$objective + qchisq(0.95, 1) / 2, sort(c(peak$maximum, far)), tol = 1e-9)$root
   golden(paste0("gls_boxcox/", name), list(best = peak$maximum, interval = c(end(-3), end(3))), m$given)
 }
-power("blocks", within)
+power("blocks", blocked)
 power("variances", model("cars", "dist ~ speed", "gls", errors(variance = list("VarPower", "speed"), method = "ML"),
                          "weights = varPower(form = ~speed), method = 'ML'"))
 

@@ -80,19 +80,11 @@ def boxcox(fit: Fit, *, level: float = 0.95) -> "BoxCox":
 
 
 def power_transform(y: Floats, power: Floats | float) -> Floats:
-    """The z of a positive y, or a row of them for each in a column of powers.
-
-    Its Jacobian is 1, so the likelihood of a fit to z compares with that of a fit to y.
-    """
+    """The z of a positive y, or a row of them for each in a column of powers."""
     logs = np.log(y)
     log_g = logs.mean()
     power = np.where(power == 0, 1e-100, power)  # which gives the limit, log y
     return np.exp(log_g) * np.expm1(power * (logs - log_g)) / power
-
-
-def log_jacobian(y: Floats, power: float) -> float:
-    """What to add to the log-likelihood of a fit to y^power (log y for 0) to make it one of y."""
-    return len(y) * math.log(abs(power) or 1) + (power - 1) * float(np.log(y).sum())
 
 
 def refitting(fit: GlsFit, y: Floats) -> Callable[[Floats], Floats]:

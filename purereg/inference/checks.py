@@ -33,4 +33,4 @@ def explain_unknown(fit: Fit, found: Combinations, labels: Sequence[str]) -> str
         "combination of levels has no rows"
     )
     warn(reason)
-    return "\n".join(paragraph("N" + reason[1:]))
+    return "\n".join(paragraph(f"N{reason[1:]}."))

@@ -76,7 +76,7 @@ def means(
     what = f"Slopes along {slope}" if slope else "Medians" if back.is_median else "Means"
     title = describe(f"{what} of {back.name} by {':'.join(terms)}", grid, within)
     if back.steps:
-        title.append(f"Tests are of {fit.frame.design.response} = 0")
+        title.append(f"Tests are of {fit.frame.design.response} = 0.")
     title.append(explain_unknown(fit, found, labels))
     columns = statistics(found, found.p_value, found.interval(level), back)
     return assemble(grid.cells, columns, labels, title)
@@ -242,7 +242,7 @@ def describe(heading: str, grid: Grid, within: list[str]) -> list[str]:
             held.append(f"{name} = {spelled(values)[0]}" if values.ndim == 1 else f"mean {name}")
     heading += f", averaged over {listing(averaged)}" if averaged else ""
     heading += f", at {listing(held)}" if held else ""
-    return paragraph(heading)
+    return paragraph(f"{heading}.")
 
 
 def assemble(

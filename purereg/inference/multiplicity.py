@@ -26,10 +26,10 @@ from purereg.distributions.studentized_range import ptukey, qtukey
 from purereg.fits.combinations import Combinations
 
 ADJUSTMENTS = {
-    "tukey": "p-values and intervals are Tukey's, for {k} means",
-    "holm": "p-values are Holm's and intervals Bonferroni's, for {m} pairs",
-    "bonferroni": "p-values and intervals are Bonferroni's, for {m} pairs",
-    "none": "p-values and intervals are not adjusted for the number of pairs",
+    "tukey": "p-values and intervals are Tukey's, for {k} means.",
+    "holm": "p-values are Holm's and intervals Bonferroni's, for {m} pairs.",
+    "bonferroni": "p-values and intervals are Bonferroni's, for {m} pairs.",
+    "none": "p-values and intervals are not adjusted for the number of pairs.",
 }
 
 
