@@ -110,6 +110,11 @@ class ErrorModel:
         """What `log_sd` lacks of the variance functions as nlme defines them."""
         return sum(part.level(self.theta_of(part, theta)) for part in self.variances)
 
+    @property
+    def description(self) -> str:
+        """The model in a line."""
+        return "; ".join(part.description for part in self.parts) or "independent errors"
+
     @cached_property
     def parts(self) -> list[Part]:
         """The correlation, if there is one, and the variance functions."""

@@ -132,14 +132,13 @@ class SpatialCorrelation(Correlation):
         shortest, longest = np.log(
             [nearest.min() / unit, max(d.max() for d in self.distances) / unit]
         )
-        # The spherical likelihood has a kink in its curvature at every distance, and many peaks.
-        starts = (
-            np.arange(0.3, longest + 1.5, 0.3) if spherical else np.arange(-0.7, longest + 1, 1.0)
-        )
-        bounds = (
-            shortest - (0.1 if spherical else 3.5),
-            longest + (7 if self.asked.kind == "gaussian" else 14),
-        )
+        # Among few places, one close pair can make a peak. And the spherical likelihood has a kink
+        # in its curvature at every distance, so its peaks lie closer together.
+        close = np.log(np.sort(nearest)[len(nearest) // 25] / unit)
+        first, stride = (close + 0.15, 0.3) if spherical else (close - 0.2, 1.0)
+        starts = np.arange(first, longest + 1.2, stride)
+        beyond = 7 if self.asked.kind == "gaussian" else 14  # so that γ is 1e-6 at most
+        bounds = shortest - (0.1 if spherical else 3.5), longest + beyond
         return Parameter("range", Log(unit), None, bounds, list(starts), RANGE_MEANINGS)
 
     def refuse_ties(self, rows: Rows) -> None:

@@ -87,6 +87,10 @@ class Part(ABC):
         """What the summary prints after a parameter's value."""
         return ""
 
+    def warnings(self, theta: Floats) -> list[str]:
+        """What a user should know of this estimate."""
+        return []
+
     def alike(self, Z: Floats) -> "Alike | None":
         """For columns Z, which rows are whitened alike, if many are. It only saves time."""
         return None
@@ -140,10 +144,6 @@ class Correlation(Part):
     @abstractmethod
     def at_distance(self, theta: Floats, distance: Floats) -> Floats:
         """The correlation of two errors in one group whose `places` are so far apart."""
-
-    def warnings(self, theta: Floats) -> list[str]:
-        """What a user should know of this estimate."""
-        return []
 
     @property
     @abstractmethod

@@ -57,6 +57,10 @@ class OfCovariate(VarianceStructure):
         """That in which log sd is linear."""
         return rows.covariate(self.of)
 
+    def warnings(self, rows: Rows) -> list[str]:
+        """What a user should know of this function on these rows."""
+        return []
+
 
 @dataclass(frozen=True, repr=False)
 class VarExp(OfCovariate):
@@ -85,7 +89,7 @@ class LogLinear(VarianceFunction):
     def __init__(
         self, asked: OfCovariate, name: str, fixed: Any, rows: Rows, order: Ints | None
     ) -> None:
-        self.asked, self.description = asked, asked.description
+        self.asked, self.rows, self.description = asked, rows, asked.description
         self.groups = rows.groups(asked.group).as_they_appear(order)
         self.u, levels = asked.predictor(rows), self.groups.levels
         low, high = self.u.min(), self.u.max()
@@ -103,6 +107,9 @@ class LogLinear(VarianceFunction):
     def log_sd_of(self, new: Rows, theta: Floats) -> Floats:
         slopes = self.link.value(theta)[self.groups.codes_of(new, self.asked.group)]
         return slopes * (self.asked.predictor(new) - self.centre)
+
+    def warnings(self, theta: Floats) -> list[str]:
+        return self.asked.warnings(self.rows)
 
     def level(self, theta: Floats) -> Floats:
         return self.link.value(theta[..., 0]) * self.centre

@@ -70,6 +70,8 @@ class GroupVariance(VarianceFunction):
         self.description = f"a standard deviation for each level of {named(asked.group, 'group')}"
         fixed = fixed_by_level("ratio", asked.ratio, groups.levels)
         self.reference = fixed.index(None) if None in fixed else None
+        if self.reference is not None:
+            self.description += f", relative to {groups.levels[self.reference]}"
         self.parameters = [
             Parameter(name_by_level("ratio", level), Log(), ratio, (-20, 20), meanings=MEANINGS)
             for g, (level, ratio) in enumerate(zip(groups.levels, fixed, strict=True))

@@ -53,3 +53,12 @@ class VarPower(OfCovariate):
                 "power of it gives no variance; use VarConstPower or VarExp"
             )
         return np.log(np.abs(v))
+
+    def warnings(self, rows: Rows) -> list[str]:
+        v = rows.covariate(self.of)
+        if not (self.follows_fitted and v.min() < 0 < v.max()):
+            return []
+        return [
+            "the fitted values change sign, and a power of them gives no variance where they do; "
+            "use VarExp, or name a positive covariate with of="
+        ]

@@ -125,7 +125,7 @@ def table_of(errors: ErrorModel, theta: Floats, linked: Floats) -> Table:
     columns = {"estimate": estimate, "lower": ends[:, 0], "upper": ends[:, 1]}
     for column in columns.values():
         column.flags.writeable = False
-    return Table(columns, labels=np.array(errors.names, dtype=str))
+    return Table(columns, labels=np.array(errors.names, dtype=str), title=errors.description)
 
 
 def estimated_phi(errors: ErrorModel) -> PerUnit | None:

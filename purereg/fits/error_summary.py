@@ -92,8 +92,8 @@ def warnings(errors: ErrorModel, peak: Peak) -> list[str]:
         )
     if not peak.converged:
         messages.append("the search for the errors' parameters did not converge")
-    if errors.correlation:
-        messages += errors.correlation.warnings(errors.theta_of(errors.correlation, peak.theta))
+    for part in errors.parts:
+        messages += part.warnings(errors.theta_of(part, peak.theta))
     if errors.level(peak.theta) != errors.usable_level(peak.theta):
         messages.append(
             "the variance function would overflow, because its covariate is far from 0; so sigma "

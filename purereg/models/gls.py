@@ -66,6 +66,10 @@ def gls(
             f"pr.VarConstPower(...) or a list of them, not {variance!r:.80}; "
             "known variances go in weights="
         )
+    if isinstance(weights, VarianceStructure):  # as nlme has it
+        raise PureregError(
+            f"weights are known numbers; to estimate them, write variance=pr.{weights}"
+        )
     source = Source(data)
     extras = read_columns([correlation, *variances] if correlation else variances, source)
     frame = model_frame(formula, source, weights=weights, extras=extras)

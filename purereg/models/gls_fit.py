@@ -247,12 +247,7 @@ class GlsFit(WaldFit):
     @property
     def error_model(self) -> str:
         """The model of the errors, in a line."""
-        return "; ".join(part.description for part in self.errors.parts) or "independent errors"
-
-    @property
-    def variance_follows_fit(self) -> bool:
-        """Whether the variance is a function of the fitted values."""
-        return self.errors.follows_fitted
+        return self.errors.description
 
     @frozen_property
     def time_order(self) -> Ints:  # type: ignore[override]

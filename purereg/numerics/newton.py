@@ -37,10 +37,11 @@ MAX_STEPS = 60
 
 @dataclass(frozen=True, eq=False)
 class Maximum:
-    """Where a climb ended, and f and its curvature there."""
+    """Where a search ended, and f and its derivatives there."""
 
     x: Floats
     value: float
+    gradient: Floats
     curvature: Floats
     converged: bool
 
@@ -61,9 +62,9 @@ def maximise(f: Function, start: Floats, bounds: Floats, tolerance: float = 1e-9
             step[free] = damped_step(g[free], H[free][:, free], radius)
         length, gain = np.abs(step).max(initial=0), float(g[free] @ step[free]) / 2
         if length < SETTLED or (gain < tolerance and length < 0.02):
-            return Maximum((x + step).clip(low, high), value + gain, H, True)
+            return Maximum((x + step).clip(low, high), value + gain, g, H, True)
         if not gain > tolerance:
-            return Maximum(x, value, H, True)
+            return Maximum(x, value, g, H, True)
         # Where f levels off like -exp(-x), each step is 1, for ever. There we double our stride.
         creeping = (step * last > 0) & (np.abs(step) > 0.8) & (np.abs(step) < 1.2)
         trial = (x + np.where(creeping, step * 2 * np.abs(last).max(), step)).clip(low, high)
@@ -72,7 +73,7 @@ def maximise(f: Function, start: Floats, bounds: Floats, tolerance: float = 1e-9
             x, last, (value, g, H), radius = trial, trial - x, there, max(radius, 2 * length)
         else:
             last, radius = 0 * last, radius if creeping.any() else length / 4
-    return Maximum(x, value, H, False)
+    return Maximum(x, value, g, H, False)
 
 
 def maximise_holding(

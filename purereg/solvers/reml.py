@@ -147,7 +147,7 @@ def correct(
     return solution, residuals
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Estimate:
     """The result of `reml`.
 
@@ -178,6 +178,17 @@ class Estimate:
     def parameters(self) -> dict[str, float]:
         """The structures' parameters by name, as nlme defines them."""
         return self.errors.values(self.peak.theta)
+
+    @property
+    def weights(self) -> Floats | None:
+        """σ² over each error's variance: the known weights times the variance functions'."""
+        return self.errors.fitted_whitener(self.peak.theta).weights
+
+    def __repr__(self) -> str:
+        shown = (
+            f"{name}={getattr(self, name)!r}" for name in ("coef", "sigma", "log_lik", "parameters")
+        )
+        return f"Estimate({', '.join(shown)})"
 
 
 # The rest gives the same ℓ sooner, for the hundred or so θ's that a search tries.

@@ -69,7 +69,12 @@ def find_peak(
         tops = [maximise(rough, start, errors.bounds, tolerance=0.1) for start in starts]
         starts = [top.x if is_clear(top) else x for top, x in zip(tops, starts, strict=True)]
     climbs = [maximise(f, start, errors.bounds) for start in with_progress(starts, "gls")]
-    best = max(climbs, key=lambda climb: climb.value)
+    best = max(
+        climbs,
+        key=lambda top: (not is_unbounded(top, errors), np.nan_to_num(top.value, nan=-np.inf)),
+    )
+    if not np.isfinite(best.value):
+        raise PureregError("no value of the errors' parameters gives these data a likelihood")
     theta, at_lower, at_upper = compare_with_ends(f, best, errors)
 
     def is_rival(other: Maximum) -> bool:
@@ -129,15 +134,27 @@ def compare_with_ends(
         if -FLAT < drops[nearer, j] < LEVEL and not flat[j]:
             theta = ends[nearer]
 
-    # An end that is far higher is no peak: there the likelihood is unbounded, as when ML lets the
-    # model fit a few rows exactly.
+    # An end that is far higher is no peak: there the likelihood is unbounded.
     at_lower, at_upper = (np.abs(drops) < NEARLY) | (theta == bounds)
-    if flat.any() and not (at_lower ^ at_upper).any():
-        raise PureregError(
-            f"{errors.free_names[flat.argmax()]} cannot be estimated: nothing in the data shows "
-            "it, or the predictors absorb all that would"
-        )
+    for j in np.flatnonzero(flat):
+        check_has_effect(f, errors, int(j))
     return theta, at_lower, at_upper
+
+
+def check_has_effect(f: Function, errors: ErrorModel, j: int) -> None:
+    """Refuse a parameter that makes no difference even when the others are far from their ends."""
+    points = np.zeros((3, len(errors.free)))
+    points[:2, j] = errors.bounds[:, j]
+    if np.ptp(f(points)) < FLAT:
+        raise PureregError(
+            f"{errors.free_names[j]} cannot be estimated: nothing in the data shows it, or the "
+            "predictors absorb all that would"
+        )
+
+
+def is_unbounded(top: Maximum, errors: ErrorModel) -> bool:
+    """Whether a search ended at a bound and still rising, as ML can by fitting a row exactly."""
+    return bool(((top.x == errors.bounds) & (np.abs(top.gradient) > 0.1)).any())
 
 
 def is_clear(top: Maximum) -> bool:
