@@ -28,10 +28,11 @@ from purereg.fits.robust import ResistantFit
 from purereg.fits.solve_frame import response
 from purereg.formula import Frame, model_frame
 from purereg.printing import Text, number
-from purereg.solvers.fast_lts import choose_h, fast_lts, find_minimum
+from purereg.solvers.fast_lts import choose_h, fast_lts, search
 from purereg.solvers.robust.batch import Batch
 from purereg.solvers.robust.estimates import trimmed_sum
 from purereg.solvers.robust.mass_lts import is_random, mass_lts, mass_search, mass_subsets
+from purereg.solvers.robust.precondition import reject_unknowable
 
 
 def lts(
@@ -138,11 +139,6 @@ class TrimmedFit(ResistantFit):
     # The rest is for the code that works with fits.
 
     @property
-    def searcher(self) -> Any:
-        """Until advice has moved to `options`."""
-        return type("Searcher", (), {"subsets": None if self.method == "fast" else ()})
-
-    @property
     def options(self) -> dict[str, Any]:
         usual = self.nobs >= self.rank + 2 and self.h == choose_h(None, self.nobs, self.rank)
         changed = {
@@ -190,11 +186,12 @@ class TrimmedFit(ResistantFit):
 
     def refit_batch(self, batch: Batch, subsets: Ints | None = None) -> tuple[Floats, Floats]:
         """The estimates for many sets of errors. There are no standard errors, so those are NaN."""
+        batch = reject_unknowable(batch)
         if self.method == "mass":
             subsets = self.mass_starts if subsets is None else subsets
             b = mass_search(batch, self.h, subsets, self.frame.design.intercept)
         else:
-            b = find_minimum(batch, self.h, None, self.seed).coef[0]
+            b = search(batch, self.h, None, self.seed).coef[0]
         lost_a_level = np.isnan(batch.least_squares())
         return np.where(lost_a_level, np.nan, b), np.array(np.nan)
 

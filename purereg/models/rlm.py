@@ -35,6 +35,7 @@ from purereg.solvers.irls import TOL, irls
 from purereg.solvers.linear.centring import Basis
 from purereg.solvers.robust.batch import Batch
 from purereg.solvers.robust.draws import iterate_each
+from purereg.solvers.robust.precondition import reject_unknowable
 from purereg.solvers.robust.psi import Psi, choose_psi, describe_psi
 from purereg.solvers.robust.s_estimate import mm_estimate, s_estimate
 from purereg.solvers.robust.wild_rows import WildRowError
@@ -153,11 +154,6 @@ class RobustFit(ResistantFit, WaldFit):
     # The rest is for the code that works with fits.
 
     @property
-    def estimator(self) -> "RobustFit":
-        """Until advice has moved to `options`."""
-        return self
-
-    @property
     def options(self) -> dict[str, Any]:
         name, tuning = describe_psi(self.psi)
         changed = {
@@ -210,6 +206,7 @@ class RobustFit(ResistantFit, WaldFit):
 
     def refit_batch(self, batch: Batch) -> tuple[Floats, Floats]:
         """The estimates for many sets of errors, and their standard errors over this fit's."""
+        batch = reject_unknowable(batch) if self.high_breakdown else batch
         start, scale = batch.least_squares(), None  # NaN where a draw has lost a level
         if self.method == "MM":
             resistant, scale = s_estimate(batch)

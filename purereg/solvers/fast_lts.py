@@ -42,19 +42,24 @@ from purereg.progress import with_progress
 from purereg.solvers.inputs import as_matrix
 from purereg.solvers.robust.batch import Batch
 from purereg.solvers.robust.candidates import Candidates
-from purereg.solvers.robust.effort import affordable_finalists, affordable_starts, check_searchable
+from purereg.solvers.robust.effort import (
+    affordable_starts,
+    check_searchable,
+    in_blocks,
+    worth_exchanging,
+    survivors,
+)
 from purereg.solvers.robust.estimates import TrimmedEstimate, trimmed_estimate
 from purereg.solvers.robust.exchange import MOST_ROWS, best_exchange
 from purereg.solvers.robust.precondition import precondition
 from purereg.solvers.robust.starts import starting_fits
-from purereg.solvers.robust.subsamples import has_many_rows, on_subsamples
+from purereg.solvers.robust.subsamples import has_many_rows, pooled, subsamples
 
 # From the residuals e, the objective Q and the weights w whose refit lowers it. For LTS that is
 # `trim`. The S-estimate (robust/s_estimate.py) is the same search with another criterion.
 Criterion: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
 
 MAX_STEPS, MAX_EXCHANGES = 500, 100  # seldom reached
-KNOBS = {"steps": 2, "ratio": 5, "first": 2}
 
 
 def concentrate(data: Batch, b: Floats, criterion: Criterion) -> tuple[Floats, Floats]:
@@ -79,7 +84,7 @@ def trim(e: Floats, h: int) -> tuple[Floats, Floats]:
 def descend(data: Batch, criterion: Criterion, candidates: Candidates, steps: int) -> Candidates:
     """Take C-steps from every candidate, until no objective falls or the steps are used up."""
     for _ in with_progress(range(steps), "C-steps"):
-        Q, refit = concentrate(data, candidates.next, criterion)
+        Q, refit = in_blocks(concentrate, data, candidates.next, criterion)
         candidates, fell = candidates.advanced(Q, refit)
         if not fell.any():
             break
@@ -90,27 +95,24 @@ def shortlist(
     data: Batch, criterion: Criterion, starts: int, rng: "np.random.Generator"
 ) -> Candidates:
     """Stages 1 and 2: the most promising few of many starts."""
-    if has_many_rows(data):  # a few hundred rows are enough to tell a good start from a bad one
-        b = on_subsamples(
-            data, starts, rng, lambda *some: shortlist(some[0], criterion, some[1], rng).next
-        )
+    if has_many_rows(data):  # a few hundred are enough to tell a good start from a bad one
+        parts = subsamples(data, rng)
+        each = math.ceil(starts * data.sets / parts.sets)
+        b = pooled(shortlist(parts, criterion, each, rng).next, data)
     else:
         b = starting_fits(data, starts, rng)
-    candidates, finalists = Candidates.starting_at(b), affordable_finalists(data)
-    steps = KNOBS["first"]
-    while len(candidates) > finalists:
-        candidates = descend(data, criterion, candidates, steps=steps)
-        candidates = candidates.best(max(len(candidates) // KNOBS["ratio"], finalists))
-        steps = KNOBS["steps"]
+    candidates = Candidates.starting_at(b)
+    for count in survivors(len(b), data):
+        candidates = descend(data, criterion, candidates, steps=2).best(count)
     return candidates
 
 
-def find_minimum(data: Batch, h: int, starts: int | None, seed: int) -> Candidates:
+def search(data: Batch, h: int, starts: int | None, seed: int) -> Candidates:
     """All four stages. The one candidate that is left has the lowest Q that we could find."""
     n, criterion = data.n, trimming(h, data.n)
     starts = starts or affordable_starts(data)
     candidates = shortlist(data, criterion, starts, np.random.default_rng(seed))
-    candidates = descend(data, criterion, candidates, MAX_STEPS)
+    candidates = descend(data, criterion, candidates, MAX_STEPS).best(worth_exchanging(data))
 
     for _ in range(MAX_EXCHANGES if h < n <= MOST_ROWS else 0):
         exchanged = Candidates.starting_at(best_exchange(data, candidates.coef, h))
@@ -145,7 +147,7 @@ def fast_lts(
         check_count("starts", starts)
     data = precondition(X, y, resistant=True)
     h = choose_h(h, data.n, data.p)
-    coefs, objectives = find_minimum(data, h, starts, seed).history()
+    coefs, objectives = search(data, h, starts, seed).history()
     subset = closest(data.residuals(coefs[-1]), h)
     return trimmed_estimate(data, coefs, objectives, subset)  # in the caller's units
 
@@ -163,11 +165,6 @@ def c_step(X: ArrayLike, y: ArrayLike, coef: ArrayLike, h: int) -> TrimmedEstima
     lowered = trim(data.residuals(refit), h)[0]
     subset = closest(data.residuals(b), h)
     return trimmed_estimate(data, np.array([b, refit]), np.array([Q, lowered]), subset)
-
-
-def search(data: Batch, criterion: Criterion, rng: "np.random.Generator") -> Candidates:
-    """Until screening.py has moved to fast_lts."""
-    return descend(data, criterion, shortlist(data, criterion, 500, rng), MAX_STEPS)
 
 
 def closest(e: Floats, h: int) -> Bools:

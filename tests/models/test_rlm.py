@@ -48,7 +48,7 @@ def test_each_slope_is_the_derivative_of_its_psi(u):
 @given(seeds, st.floats(2, 15))
 def test_the_m_scale_solves_its_equation(seed, target):
     r = np.random.default_rng(seed).standard_cauchy((3, 30)) ** 3
-    u = r / m_scale(r, target)[:, None] / 1.548
+    u = r / m_scale(r, target, steps=30) / 1.548
     assert_allclose((1 - (1 - np.minimum(u**2, 1)) ** 3).sum(axis=1), target, rtol=1e-9)
 
 

@@ -23,11 +23,11 @@ from functools import cached_property
 
 import numpy as np
 
-from purereg.arrays import Bools, Floats, Ints, row_blocks
+from purereg.arrays import BLOCK_ROWS, Bools, Floats, Ints, row_blocks
 from purereg.errors import quiet
 from purereg.solvers.robust.gram import solve_gram
 
-MAX_PRODUCTS = 2**22  # entries; 32 MB
+MAX_PRODUCTS = 2**23  # of np², about half of which are held: 32 MB
 UNMOVED = 1e-7  # a row that moves by less than this share of its size moves only by rounding
 
 
@@ -52,6 +52,11 @@ class Batch:
     def p(self) -> int:
         """The number of coefficients."""
         return int(self.Z.shape[-1])
+
+    @property
+    def sets(self) -> int:
+        """The number of data sets."""
+        return self.y.size // self.n
 
     def residuals(self, b: Floats) -> Floats:
         """y - Zb."""
@@ -94,14 +99,15 @@ class Batch:
 
     def gram(self, w: Floats) -> Floats:
         """ZᵀWZ for each weighting."""
-        weightings_for_each_Z = w.size * self.p // max(self.Z.size, 1)
-        if weightings_for_each_Z > 1 and self.Z.size * (self.p + 1) // 2 <= MAX_PRODUCTS:
-            # Entry (j, k) is Σ wᵢ zᵢⱼ zᵢₖ, so one matrix product serves every weighting.
+        Z = self.Z
+        if w.ndim >= Z.ndim and Z.size * self.p <= MAX_PRODUCTS:  # several weightings share a Z
+            # Entry (j, k) is Σ wᵢ zᵢⱼ zᵢₖ, so one matrix product serves them all.
             products, place = self.pair_products
             return times(w, products).T[place].T
-        blocks = row_blocks(self.n)
-        parts = [(self.Z.mT[..., i] * w[..., None, i]) @ self.Z[..., i, :] for i in blocks]
-        return sum(parts[1:], parts[0])
+        if w.shape[-1] > BLOCK_ROWS:
+            blocks = row_blocks(self.n)
+            return np.sum([weighted_square(Z[..., i, :], w[..., i]) for i in blocks], axis=0)
+        return weighted_square(Z, w)
 
     @cached_property
     def pair_products(self) -> tuple[Floats, Ints]:
@@ -116,13 +122,15 @@ class Batch:
         """Other responses for the same Z."""
         return Batch(self.Z, y)
 
-    def sets(self, chosen: Bools) -> "Batch":
+    def only(self, chosen: Bools) -> "Batch":
         """Some of the data sets."""
         return Batch(self.Z[chosen] if self.Z.ndim == 3 else self.Z, self.y[chosen])
 
-    def rows(self, chosen: Ints) -> "Batch":
-        """Some rows of every data set."""
-        return Batch(self.Z.mT.take(chosen, axis=-1).mT, self.y.take(chosen, axis=-1))
+
+def weighted_square(Z: Floats, w: Floats) -> Floats:
+    """ZᵀWZ, as the product of a matrix with its own transpose, of which numpy computes half."""
+    root = Z.mT * np.sqrt(w)[..., None, :]
+    return root @ root.mT
 
 
 def times(A: Floats, B: Floats) -> Floats:

@@ -37,8 +37,6 @@ class Candidates:
         """Where each candidate is now."""
         return self.coefs[-1]
 
-    position = coef  # until screening.py has moved
-
     @property
     def objective(self) -> Floats:
         """The objective there."""

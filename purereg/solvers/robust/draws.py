@@ -28,7 +28,7 @@ def iterate_each(
         if not going.any():
             break
         if not going.all():
-            batch, left, b = batch.sets(going), left[going], b[going]
+            batch, left, b = batch.only(going), left[going], b[going]
             s = None if s is None else s[going]
         latest = reweight(batch, b, psi, s)
         settled = has_settled(b, latest, tol)

@@ -1,20 +1,65 @@
-"""How hard should the search try?"""
+"""How hard should the search try? Harder where local minima are many, and steps are cheap.
 
+Minima multiply with the coefficients p, and differ less and less as the rows n grow many. A step
+costs about n p² for each candidate. The numbers here are the least with which the objective stayed
+level with that of a far longer search, on the samples of benchmarks/robust_search.py.
+
+>>> data = Batch(Z=np.ones((100, 6)), y=np.ones(100))
+>>> affordable_starts(data), survivors(600, data), worth_exchanging(data)
+(600, [120, 24, 10], 7)
+"""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+
+from purereg.arrays import Floats, row_blocks
 from purereg.errors import PureregError
 from purereg.solvers.robust.batch import Batch
 
-MAX_COLUMNS = 200
-K = {"fin": 10, "cells": 10000, "more": 1}
+T = TypeVar("T")
+
+STARTS, FINALISTS = 500, 10  # Rousseeuw and Van Driessen's
+THINNING = 5  # one candidate in so many survives a round
+CACHE_CELLS = 2**15  # so many residuals, and their few copies, stay in the processor's cache
+MAX_COLUMNS = 200  # by then, no affordable search is likely to find the minimum
 
 
 def affordable_starts(data: Batch) -> int:
-    n, p = data.n, data.p
-    starts = max(500, min(3 * n * p, 300_000 // n)) if K["more"] else 500
-    return min(starts, 500 * 40**2 // p**2)
+    """100 for each coefficient, up to 500, or a few more if the rows are few.
+
+    Beyond 40 coefficients there are fewer again: each costs more, and hardly any is clean.
+    """
+    most = max(STARTS, STARTS * 120 // data.n)
+    return min(100 * data.p, most, STARTS * 40**2 // data.p**2)
 
 
-def affordable_finalists(data: Batch) -> int:
-    return max(1, min(K["fin"], K["cells"] // data.n))
+def survivors(count: int, data: Batch) -> list[int]:
+    """How many of `count` candidates go on after each round. The last number is the finalists'."""
+    affordable = min(10_000 // data.n, 10**8 // (data.n * data.p**2))
+    finalists, counts = max(1, min(FINALISTS, affordable)), []
+    while count >= 2 * THINNING * finalists:
+        count //= THINNING
+        counts.append(count)
+    return [*counts, finalists]
+
+
+def worth_exchanging(data: Batch) -> int:
+    """How many of the finalists try exchanges of rows."""
+    return min(data.p + 1, max(3, 2000 // data.n))
+
+
+def in_blocks(
+    step: Callable[[Batch, Floats, T], tuple[Floats, Floats]], data: Batch, b: Floats, option: T
+) -> tuple[Floats, Floats]:
+    """`step(data, b, option)`, for as many candidates at a time as the processor's cache holds."""
+    size = 1 + CACHE_CELLS // data.y.size
+    if len(b) <= size:
+        return step(data, b, option)
+    results = [step(data, b[some], option) for some in row_blocks(len(b), size)]
+    objectives, refits = zip(*results, strict=True)
+    return np.concatenate(objectives), np.concatenate(refits)
 
 
 def check_searchable(p: int, method: str) -> None:

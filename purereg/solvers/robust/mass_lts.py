@@ -21,15 +21,14 @@ from purereg.errors import PureregError, quiet
 from purereg.progress import with_progress
 from purereg.solvers.fast_lts import choose_h, closest, trim
 from purereg.solvers.robust.batch import Batch
-from purereg.solvers.robust.effort import check_searchable
+from purereg.solvers.robust.effort import CACHE_CELLS, check_searchable
 from purereg.solvers.robust.estimates import TrimmedEstimate, trimmed_estimate
 from purereg.solvers.robust.precondition import precondition
-from purereg.solvers.robust.starts import all_subsets, elemental_fits
+from purereg.solvers.robust.starts import all_subsets, elemental_fits, random_subsets
 from purereg.solvers.robust.wild_rows import has_intercept
 
 Uniforms = Callable[[int], Floats]  # so many of R's uniform random numbers
 
-CACHE_CELLS = 2**16  # so many residuals stay in the processor's cache
 START_CELLS = 2**20  # numbers held for a block of starts, each of which needs p²
 
 
@@ -111,12 +110,5 @@ def mass_subsets(n: int, p: int, runif: Uniforms) -> Ints:
     """The sets of p rows that MASS would try after the same `set.seed`."""
     if not is_random(n, p):
         return all_subsets(n, p)
-    count, left = min(500 * p, 3000), n - np.arange(p)
-    picks = (runif(count * p).reshape(count, p) * left).astype(np.intp)
-    # Each pick is an index among the rows left, and the last of those moves into its hole.
-    # Undoing the moves, latest first, tells which row was at that index.
-    rows = picks.copy()
-    for k in reversed(range(p - 1)):
-        later = rows[:, k + 1 :]
-        later[later == picks[:, k, None]] = left[k] - 1
-    return rows
+    count = min(500 * p, 3000)
+    return random_subsets(n, runif(count * p).reshape(count, p))

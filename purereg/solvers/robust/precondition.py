@@ -59,10 +59,10 @@ def precondition(
     level = float(median(spaced(y))) if has_intercept(X) else 0.0
     centred = scale_rows(y - level, weights)
     unit = float(typical_size(centred[None])[0])
-    Z, scaled = scale_rows(basis.coordinates(X), weights), centred / unit
+    data = Batch(scale_rows(basis.coordinates(X), weights), centred / unit)
     if resistant:
-        Z, scaled = reject_unknowable(Z, scaled)
-    return Preconditioned(Z, scaled, (X, y, weights), solution, shrinkage, basis, level, unit)
+        data = reject_unknowable(data)
+    return Preconditioned(data.Z, data.y, (X, y, weights), solution, shrinkage, basis, level, unit)
 
 
 def resistant_basis(X: Floats, weights: Floats | None, solution: Solution) -> Basis:
@@ -83,13 +83,14 @@ def resistant_basis(X: Floats, weights: Floats | None, solution: Solution) -> Ba
     return Basis(centre, matrix)
 
 
-def reject_unknowable(Z: Floats, y: Floats) -> tuple[Floats, Floats]:
+def reject_unknowable(data: Batch) -> Batch:
     """Make plain outliers of the rows so remote that only luck could give them a small residual."""
-    limit = UNKNOWABLE / len(y) ** 0.5  # a typical entry of Z is 1/√n
+    Z, y = data.Z, data.y.clip(-FAR, FAR)
+    limit = UNKNOWABLE / data.n**0.5  # a typical entry of Z is 1/√n
     if not -limit < Z.min() <= Z.max() < limit:
-        remote = ~(np.abs(Z).max(axis=1) < limit)
-        Z[remote], y[remote] = 0, FAR
-    return Z, y.clip(-FAR, FAR)
+        within = np.abs(Z).max(axis=-1) < limit
+        Z, y = np.where(within[..., None], Z, 0), np.where(within, y, FAR)
+    return Batch(Z, y)
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,8 +33,28 @@ DEPENDENT = 1e-7  # a row with a smaller share outside the earlier rows adds not
 def starting_fits(data: Batch, count: int, rng: "np.random.Generator") -> Floats:
     """So many elemental fits to random rows; or all there are, if that is no more."""
     n, p = data.n, data.p
-    subsets = all_subsets(n, p) if math.comb(n, p) <= count else rng.integers(n, size=(count, p))
-    return elemental_fits(data, subsets, substitute=True)
+    few = math.comb(n, p) <= count
+    subsets = all_subsets(n, p) if few else random_subsets(n, rng.random((count, p)))
+    fits = elemental_fits(data, subsets, substitute=True)
+    return fits if 2**p <= count else np.concatenate([fits, fits_to_halves(data)])
+
+
+def fits_to_halves(data: Batch) -> Floats:
+    """Four starts for when p is so large that hardly any elemental one is clean.
+
+    Outliers in y alone do little harm, as C-steps shed them from almost any start. Outliers in X
+    are what we must avoid. If they are scattered, they lie far from the centre. If they form a
+    large cluster, they have shaped the basis, and lie near it. So we fit the near half of the
+    rows, the far half, and both halves of a cut across the line from the one's mean to the other's.
+    """
+    h, Z = (data.n + data.p) // 2, np.broadcast_to(data.Z, (*data.y.shape, data.p))
+    distance = np.vecdot(Z, Z).argsort().argsort() - (data.n - 1) / 2  # as a centred rank
+    line = np.vecdot(Z.mT, np.sign(distance)[..., None, :])
+    along = np.vecdot(Z, line[..., None, :])
+    scores = np.array([distance, -distance, along, -along])
+    w = (scores <= np.partition(scores, h - 1)[..., h - 1, None]).astype(float)
+    b = np.zeros((*w.shape[:-1], data.p))
+    return data.refit(w, b, data.residuals(b))
 
 
 def elemental_fits(data: Batch, subsets: Ints, *, substitute: bool) -> Floats:
@@ -95,6 +115,20 @@ def dot(u: Floats, v: Floats) -> Floats:
     """The inner products of vectors that run down the first axis."""
     products: Floats = np.einsum("j...,j...->...", u, v)
     return products
+
+
+def random_subsets(n: int, uniforms: Floats) -> Ints:
+    """For each row of p uniform numbers, p distinct rows out of n, as R's `sample` would pick."""
+    p = uniforms.shape[1]
+    left = n - np.arange(p)
+    picks = (uniforms * left).astype(np.intp)
+    # Each pick is an index among the rows left, and the last of those moves into its hole.
+    # Undoing the moves, latest first, tells which row was at that index.
+    rows = picks.copy()
+    for k in reversed(range(p - 1)):
+        later = rows[:, k + 1 :]
+        later[later == picks[:, k, None]] = left[k] - 1
+    return rows
 
 
 def all_subsets(n: int, p: int) -> Ints:
