@@ -38,7 +38,7 @@ from purereg.printing import counted, grid, paragraph
 
 FEW_LAGS = 200  # at 1e6 rows, one Fourier transform costs as much as this many sums
 Z_975 = 1.959963984540054  # Φ⁻¹(0.975)
-LAGS_ARE_SPENT = "the correlation was fitted to these lags, so this p-value errs high; test more"
+LAGS_ARE_SPENT = "the fit has used up the first lags, so this p-value errs high; test more lags"
 
 
 @quiet

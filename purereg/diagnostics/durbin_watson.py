@@ -63,6 +63,11 @@ def dw_test(
     if (series.order[1:] < series.order[:-1]).any():
         Q = take_rows(Q, series.order)
     d, below, above = durbin_watson(series.values, Q, series.sizes)
+    if series.grouped:
+        usual = 2 * (1 - len(series.sizes) / len(Q))
+        notes += (
+            f"with fewer pairs than rows, uncorrelated errors give a DW near {usual:.2f}, not 2",
+        )
     p = {"greater": below, "less": above}.get(alternative, min(1.0, 2 * min(below, above)))
     method = "exact" if len(Q) < EXACT_BELOW else "normal approximation"
     sides = "two-sided" if alternative == "two.sided" else "one-sided"

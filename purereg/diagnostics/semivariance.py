@@ -48,7 +48,7 @@ def variogram(
     group          a column within whose levels to pair the rows; by default the fit's own
     bins           how many classes of distance, with about equally many pairs in each
     max_distance   leave out the pairs that are further apart
-    normalized     whiten the residuals first, which leaves a level 1 if the correlation is right
+    normalized     whiten the residuals first, which leaves a level line if the correlation is right
 
     The result has each bin's median `distance`, `semivariance` and number of `pairs`, and what
     the fit's `model` expects. Of more than 2 million pairs it takes a random sample.
@@ -70,7 +70,8 @@ def variogram(
     columns = binned(distance[near], (r[i] - r[j])[near] ** 2 / 2, bins)
 
     if normalized or not fit.whitener.correlated:
-        columns["model"] = np.ones(len(columns["pairs"]))
+        # Residuals are smaller than errors, so their level is (n - p) / n, not quite 1.
+        columns["model"] = np.full(len(columns["pairs"]), r @ r / len(r))
     elif coordinates or group is not None:  # the fit's correlation goes by other distances
         columns["model"] = np.full(len(columns["pairs"]), np.nan)
     else:
@@ -116,6 +117,7 @@ def binned(distance: Floats, values: Floats, bins: int) -> dict[str, Any]:
     tops = ordered[np.diff(ordered, append=np.inf) > 0]
     if len(tops) > bins:
         tops = np.unique(np.quantile(ordered, np.arange(bins + 1) / bins))[1:]
+    # nlme leaves the pairs at the least distance, which say the most, out of its first bin.
     which = tops.searchsorted(distance)
     counts, sums = np.bincount(which), np.bincount(which, values)
     counts, sums = counts[counts > 0], sums[counts > 0]

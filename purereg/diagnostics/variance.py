@@ -27,7 +27,6 @@ from purereg.distributions import pchisq
 from purereg.errors import PureregError, quiet
 from purereg.fits.fit import Fit
 from purereg.formula.limits import MAX_CELLS, MAX_COLUMNS
-from purereg.printing import listing
 from purereg.solvers.least_squares import least_squares
 
 CONSTANT = "the errors have constant variance"
@@ -91,7 +90,7 @@ def relative_squares(fit: Fit) -> Floats:
 def variables_of(fit: Fit, examined: Fit, against: Any) -> tuple[str, list[Any]]:
     """What to call the variables that the user chose, and their values in the rows examined."""
     found = [one.complete(examined) for one in covariates(fit, against)]
-    return listing([one.name for one in found]), [one.values for one in found]
+    return " or ".join(one.name for one in found) or "against", [one.values for one in found]
 
 
 def explained(u: Floats, variables: list[Any]) -> tuple[float, int]:

@@ -192,11 +192,10 @@ def histogram(values: Floats) -> tuple[Any, Floats]:
 
 
 def phi_grid(fit: Any) -> Floats | None:
-    """Correlations out to about 5 standard errors from the estimate; None if it has no interval."""
-    low, high = fit.intervals(1 - 1e-6).phi_step
-    if not -1 < low < high < 1:
+    """Correlations some way past the estimate's interval; None if φ was fixed."""
+    if np.isnan(ends := fit.intervals(0.9999).phi_step).any():
         return None
-    return np.union1d(np.linspace(low, high, 60), fit.phi_step)
+    return np.union1d(np.linspace(*ends.clip(-0.9999, 0.9999), 60), fit.phi_step)
 
 
 def boxcox_curve(result: BoxCox) -> tuple[Floats, Floats]:

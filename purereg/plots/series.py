@@ -71,19 +71,18 @@ def variogram(fit: Any, *coordinates: Any, ax: Any = None, **options: Any) -> Ax
     x, y, pairs, model = (found[name] for name in ("distance", "semivariance", "pairs", "model"))
     named = [one for one in coordinates or [fit.time_name] if isinstance(one, str)]
     x_name = f"Distance in {' and '.join(named)}" if named else "Distance"
-    panel = Panel(ax, "Variogram", x_name, "Semivariance")
+    title = "Variogram" + " of the normalized residuals" * bool(options.get("normalized"))
+    panel = Panel(ax, title, x_name, "Semivariance")
     sizes = 8 + 32 * pairs / pairs.max()
     panel.ax.scatter(x, y, sizes, BLUE, alpha=0.85, linewidths=0, zorder=2, gid="points")
-    panel.rule("sill", y=1)
-    if options.get("normalized"):
-        panel.note("Of the normalized residuals")
-    if (model < 1).any() or (model > 1).any():
+    if options.get("normalized") or not fit.whitener.correlated:
+        panel.rule("independent", y=model[0])
+        panel.note("Dashed: the level of independent errors")
+    elif not np.isnan(model).any():
         # An AR(1) or ARMA correlation is defined only at whole steps.
         grid = x if fit.time_step > 0 else np.linspace(x[-1] / 1000, x[-1], 200)
         panel.line(grid, 1 - fit.correlation_at(grid), "fit")
-        panel.note("Solid: the fitted correlation; dashed: independent errors")
-    else:
-        panel.note("Dashed: independent errors")
+        panel.note("Line: what the fitted correlation implies")
     panel.note(*str(found.title).split(", ", 1)[1:])
     axis.from_zero(panel, "x")
     axis.from_zero(panel, "y")
