@@ -25,7 +25,7 @@ def wald_fit(fit: Fit, function: str) -> WaldFit:
 def explain_unknown(fit: Fit, found: Combinations, labels: Sequence[str]) -> str:
     """Warn of the combinations that cannot be estimated, and give the reason for a title."""
     unknown = np.flatnonzero(np.isnan(found.estimate))
-    if not unknown.size:
+    if not (unknown.size and fit.aliased):
         return ""
     reason = (
         f"not estimable, so NaN: {listing([labels[i] for i in unknown[:6]], unknown.size)}. The "

@@ -64,19 +64,11 @@ def reference_grid(
     rows = design_rows(frame, points) if slope is None else slope_rows(frame, points, slope)
 
     wanted, shape = every_cell(names, axes), [len(axes[name]) for name in names]
-    L, start = np.empty((math.prod(shape), p + 1)), 0
+    L, start = np.empty((count_cells(names, axes), p + 1)), 0
     for block, columns in blocks.items():
-        sizes = [len(axes[name]) for name in block]
-        own = rows[start : (start := start + math.prod(sizes)), columns]
-        weights = np.ones(len(own))
-        for nest in nests:
-            if nest.inner in block:
-                weights *= nest.weights(every_cell(block, axes))
-        # Give each input an axis, average along those not wanted, and look up each wanted cell.
-        own, weights = (a.reshape((*sizes, -1), order="F") for a in (own, weights))
-        others = tuple(axis for axis, name in enumerate(block) if name not in wanted)
-        margin = (own * weights).sum(axis=others) / weights.sum(axis=others)
-        L[:, columns] = margin[tuple(wanted[name] for name in block if name in wanted)]
+        end = start + count_cells(block, axes)
+        L[:, columns] = average(rows[start:end, columns], block, axes, nests, wanted)
+        start = end
 
     cells = {name: axes[name][wanted[name]] for name in names}
     rest = {name: values for name, values in axes.items() if name not in wanted}
@@ -99,6 +91,22 @@ class Grid:
         return replace(found, estimate=found.estimate + self.offset)
 
 
+def average(
+    rows: Floats, block: Sequence[str], axes: Columns, nests: list[Nest], wanted: Mapping[str, Ints]
+) -> Floats:
+    """From the rows of one block's grid, those of the wanted cells."""
+    weights: Floats = np.ones(len(rows))
+    for nest in nests:
+        if nest.inner in block:
+            weights *= nest.weights(every_cell(block, axes))
+    # Give each input an axis, average along those not wanted, and look up each wanted cell.
+    shape = [*(len(axes[name]) for name in block), -1]
+    rows, weights = rows.reshape(shape, order="F"), weights.reshape(shape, order="F")
+    others = tuple(axis for axis, name in enumerate(block) if name not in wanted)
+    margin: Floats = (rows * weights).sum(axis=others) / weights.sum(axis=others)
+    return margin[tuple(wanted[name] for name in block if name in wanted)]
+
+
 def reference_values(frame: Frame, names: Sequence[str], at: Mapping[str, Any]) -> Columns:
     """The values that each input of the predictors and offsets takes on the grid."""
     expanded = frame.design.expanded
@@ -107,10 +115,7 @@ def reference_values(frame: Frame, names: Sequence[str], at: Mapping[str, Any]) 
     if not isinstance(at, Mapping):
         raise PureregError("at must map columns to their values, as in at={'age': [8, 14]}")
     for name in (*names, *at):
-        if name not in inputs:
-            raise PureregError(
-                f"the model has no predictor {ticked(name)}; {suggest(name, inputs)}"
-            )
+        check_predictor(name, inputs)
     axes = {name: usual_values(column) for name, column in inputs.items()}
     for name, given in at.items():
         is_one = not isinstance(given, Factor) and np.ndim(given) < axes[name].ndim
@@ -125,6 +130,11 @@ def reference_values(frame: Frame, names: Sequence[str], at: Mapping[str, Any]) 
         if axes[name].ndim > 1:
             raise PureregError(f"{ticked(name)} is a matrix, so it cannot label the rows")
     return axes
+
+
+def check_predictor(name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise PureregError(f"the model has no predictor {ticked(name)}; {suggest(name, known)}")
 
 
 def usual_values(column: Input) -> NDArray[Any]:
@@ -162,6 +172,10 @@ def independent_blocks(
     return {tuple(sorted(block)): found for block, found in blocks.items()}
 
 
+def count_cells(names: Sequence[str], axes: Columns) -> int:
+    return math.prod(len(axes[name]) for name in names)
+
+
 def every_cell(names: Sequence[str], axes: Columns) -> dict[str, Ints]:
     """For each input, its place along its axis in every cell of a grid. The first is fastest."""
     places = np.indices([len(axes[name]) for name in names])
@@ -170,28 +184,32 @@ def every_cell(names: Sequence[str], axes: Columns) -> dict[str, Ints]:
 
 def stacked_grids(blocks: Collection[Sequence[str]], axes: Columns) -> Columns:
     """One table of each block's grid in turn. An input outside the block has its first value."""
-    sizes = [math.prod(len(axes[name]) for name in block) for block in blocks]
+    sizes = [count_cells(block, axes) for block in blocks]
     places, start = {name: np.zeros(sum(sizes), dtype=np.intp) for name in axes}, 0
     for block, size in zip(blocks, sizes, strict=True):
         for name, own in every_cell(block, axes).items():
             places[name][start : start + size] = own
         start += size
+    # Even with no inputs, the table needs its one row.
     return {name: values[places[name]] for name, values in axes.items()} or {"": np.zeros(1)}
 
 
 def design_rows(frame: Frame, points: Columns) -> Floats:
     """[X, offset] at some points."""
     X, offset = frame.design.matrix(points)
+    if np.isnan(X).any():  # `matrix` has warned of the term
+        raise PureregError("a term is undefined on the grid; choose other values with at=")
     return np.column_stack([X, np.zeros(len(X)) if offset is None else offset])
 
 
 def slope_rows(frame: Frame, points: Columns, slope: str) -> Floats:
     """The derivative of [X, offset] along a numeric input, or along a term such as log(x)."""
+    if not isinstance(slope, str):
+        raise PureregError(f"slope must be the name of one numeric column, not {slope!r}")
     design = frame.design
     is_term = slope in design.numeric_terms and slope in design.expanded.variables
     name, *others = inputs_of([design.expanded.variables[slope]]) if is_term else [slope]
-    if name not in points:
-        raise PureregError(f"the model has no predictor {ticked(name)}; {suggest(name, points)}")
+    check_predictor(name, points)
     x, column = points[name], frame.inputs[name]
     if others or column.is_factor or x.ndim > 1 or (x.dtype.kind == "M" and not is_term):
         raise PureregError(f"slope must be one numeric column, which {ticked(slope)} is not")
@@ -200,9 +218,8 @@ def slope_rows(frame: Frame, points: Columns, slope: str) -> Floats:
     if x.dtype.kind == "M":
         step = (high - low).astype("m8[us]") * DIFFERENCE_STEP
     else:  # a positive input may be inside a logarithm, whose scale is its distance from 0
-        step = DIFFERENCE_STEP * np.where(
-            (low > 0) & (x > 0), np.minimum(high - low, x), high - low
-        )
+        reach = np.where((low > 0) & (x > 0), x, np.inf)
+        step = np.minimum(high - low, reach) * DIFFERENCE_STEP
     below, above = x - step, x + step
     rise = design_rows(frame, points | {name: above}) - design_rows(frame, points | {name: below})
     run = rise[:, design.names.index(slope)] if is_term else above - below
@@ -211,7 +228,7 @@ def slope_rows(frame: Frame, points: Columns, slope: str) -> Floats:
 
 def check_size(blocks: Iterable[Sequence[str]], axes: Columns, p: int) -> None:
     """Refuse grids whose design matrix would be past the limit on any other."""
-    sizes = {tuple(block): math.prod(len(axes[name]) for name in block) for block in blocks}
+    sizes = {tuple(block): count_cells(block, axes) for block in blocks}
     if sum(sizes.values()) * p > MAX_CELLS:
         largest = max(sizes, key=sizes.__getitem__)
         raise PureregError(

@@ -39,7 +39,7 @@ from purereg.formula.response import Scale
 from purereg.inference.checks import explain_unknown, wald_fit
 from purereg.inference.grid import Grid, inputs_of, reference_grid
 from purereg.inference.multiplicity import ADJUSTMENTS, adjusted
-from purereg.printing import listing, paragraph
+from purereg.printing import Text, listing, paragraph
 from purereg.progress import with_progress
 
 MAX_PAIRS = 2_000_000  # those of 2,000 means
@@ -177,10 +177,9 @@ def every_pair(k: int, families: int, terms: list[str]) -> tuple[Ints, Ints]:
         raise PureregError(f"{term} has one value on the grid; give two or more with at=")
     if count > MAX_PAIRS:
         raise PureregError(f"{term} gives {count:,} pairs; the limit is {MAX_PAIRS:,}")
-    first, second = (
-        np.add.outer(k * np.arange(families), i).ravel() for i in np.triu_indices(k, 1)
-    )
-    return first, second
+    first, second = np.triu_indices(k, 1)
+    starts = k * np.arange(families)[:, None]
+    return (starts + first).ravel(), (starts + second).ravel()
 
 
 def differences(fit: WaldFit, grid: Grid, first: Ints, second: Ints) -> Combinations:
@@ -265,5 +264,5 @@ class GroupTable(Table):
     def _repr_html_(self) -> str:
         return self.shown()._repr_html_()
 
-    def to_markdown(self, *args: Any, **options: Any) -> str:
-        return self.shown().to_markdown(*args, **options)
+    def to_markdown(self, *, labels: str | None = None) -> Text:
+        return self.shown().to_markdown(labels=labels)

@@ -64,7 +64,7 @@ def coef_test(fit: Fit, *, vcov: str = "HC3", level: float = 0.95) -> Table:
     variance = terms.sum(axis=1)
     df = np.full(len(variance), float(fit.df_residual))
     if not fit.is_least_squares:
-        df = np.clip(variance**2 / np.vecdot(terms, terms), 1, df)
+        df = np.fmin(variance**2 / np.vecdot(terms, terms), df)
     if vcov == "HC1":
         variance = variance * fit.nobs / fit.df_residual
     if POWERS[vcov] and alone.any():

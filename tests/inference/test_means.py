@@ -161,6 +161,8 @@ def test_a_grid_of_many_factors_is_never_formed():
         ("a", {"at": {"b": "w"}}, "no level 'w'"),
         ("a", {"at": {"x": [np.nan]}}, "none missing"),
         ("a", {"at": [1]}, "must map columns"),
+        ("a", {"at": {"x": -1}}, "undefined on the grid"),
+        ("a", {"slope": ["x"]}, "one numeric column"),
         ("a", {"slope": "b"}, "one numeric column"),
         ("a", {"slope": "x", "scale": "response"}, "use scale='model'"),
         ("a", {"adjust": "sidak"}, "adjust must be one of"),
@@ -170,5 +172,5 @@ def test_a_grid_of_many_factors_is_never_formed():
     ],
 )
 def test_bad_requests(term, options, message):
-    with pytest.raises(pr.PureregError, match=message):
+    with pytest.raises(pr.PureregError, match=message), doubts_allowed():
         pr.pairs(pr.lm("log(y) ~ a * b + log(x)", factorial(0)), term, **options)
