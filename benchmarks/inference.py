@@ -86,24 +86,25 @@ def terms(samples: int) -> None:
 
 def boundaries(samples: int) -> None:
     """How often a likelihood-ratio test rejects at 5%, where the null is at the edge."""
-    heading("Test, Ours, nlme's")
+    heading("Test on 60 rows, Ours, Chi-square, Half of it")
     rng = np.random.default_rng(0)
     data = {"t": rng.exponential(size=60).cumsum(), "u": rng.random(60), "v": rng.random(60)}
     distance = np.hypot(*(np.subtract.outer(data[x], data[x]) for x in "uv"))
     white, field = np.eye(60), np.linalg.cholesky(np.exp(-distance / 0.2))
     space, nugget = pr.Spatial("u", "v"), pr.Spatial("u", "v", nugget=True)
-    for name, root, small, large in (
-        ("continuous AR1 against independence", white, None, pr.AR1("t")),
-        ("Spatial against independence", white, None, space),
-        ("Spatial with a nugget against independence", white, None, nugget),
-        ("a nugget against none", field, space, nugget),
+    power, constant = pr.VarPower("t"), pr.VarConstPower("t")
+    for name, root, option, small, large in (
+        ("continuous AR1 against independence", white, "correlation", None, pr.AR1("t")),
+        ("Spatial against independence", white, "correlation", None, space),
+        ("a nugget against none", field, "correlation", space, nugget),
+        ("VarConstPower against VarPower", np.diag(data["t"]), "variance", power, constant),
     ):
         found = []
         for _ in range(samples):
             data["y"] = root @ rng.normal(size=60)
-            table = pr.anova(*(pr.gls("y ~ 1", data, correlation=c) for c in (small, large)))
-            plain = 1 - pr.distributions.pchisq(table["lr_statistic"][1], np.ptp(table["df"]))
-            found.append([table["p_value"][1], plain])
+            table = pr.anova(*(pr.gls("y ~ 1", data, **{option: e}) for e in (small, large)))
+            plain = 1 - pr.distributions.pchisq(table["lr_statistic"][1], 1)
+            found.append([table["p_value"][1], plain, plain / 2])
         row([name, *(percent(p < 0.05) for p in np.transpose(found))])
 
 

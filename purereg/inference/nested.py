@@ -10,9 +10,8 @@ follows the F distribution. If V is estimated, each model has its own, and we co
 twice the gain in log-likelihood is roughly chi-square, on as many degrees of freedom as there are
 extra parameters, k.
 
-That needs room for each estimate on both sides of its null value. A nugget of 0 has none below, so
-half the time its estimate is 0 and gains nothing. The statistic is then an equal mixture of
-chi-squares on k - 1 and k. With several such parameters, that mixture errs on the safe side.
+That needs room for the estimate on both sides of its null value. A nugget of 0 has none below, so
+half the time its estimate is 0 and gains nothing, and the p-value is half the chi-square's.
 
 Fisher (1925), Statistical Methods for Research Workers. Wilks (1938), Ann. Math. Statist. 9, 60.
 Self and Liang (1987), J. Amer. Statist. Assoc. 82, 605.
@@ -86,18 +85,24 @@ def likelihood_ratios(fits: Sequence[WaldFit]) -> Table:
     p_value = pchisq(statistic, k, lower_tail=False)
     for i, pair in enumerate(itertools.pairwise(fits), 1):
         small, large = pair if added[i] > 0 else pair[::-1]
-        if statistic[i] > NO_GAIN and on_the_boundary(large, small):
+        if k[i] == 1 and statistic[i] > NO_GAIN and on_the_boundary(large, small):
             title += (
                 f"\nTest {i + 1} is of a parameter at the end of its range; "
                 f"nlme ignores that, and gives p = {format_p(p_value[i])}"
             )
-            p_value[i] = (p_value[i] + pchisq(statistic[i], k[i] - 1, lower_tail=False)) / 2
+            p_value[i] /= 2
     return Table(columns | {"lr_statistic": statistic, "p_value": p_value}, title=title)
 
 
 def on_the_boundary(large: Fit, small: Fit) -> bool:
-    """Whether `small` lies at the edge of `large`, and the user has not asked for nlme's tests."""
-    return models_errors(large) and large.inference != "nlme" and large.bounds_at(small) > 0
+    """Whether `small` lies at the edge of `large`, and the user has not asked for nlme's tests.
+
+    Independence is an edge too, at a range of 0, but of another kind: each short distance is a new
+    chance to see a correlation. Halving the p-value there rejects 8% of the time at the 5% level.
+    """
+    if not models_errors(large) or large.inference == "nlme":
+        return False
+    return large.whitener.correlated == small.whitener.correlated and large.bounds_at(small) > 0
 
 
 def list_models(fits: Sequence[Fit]) -> str:

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import purereg as pr
-from purereg.distributions import qf
+from purereg.distributions import pchisq, qf
 
 from golden_files import cases, dataset
 from support import doubts_allowed, fit_given, random_data, seeds
@@ -109,19 +109,22 @@ def test_one_column_has_its_t_test_and_nlme_its_residual_df():
     assert "den_df" not in pr.drop1(plain)
 
 
-def test_a_parameter_at_the_end_of_its_range_halves_the_p_value():
-    data = random_data(3, n=60)
-    data["t"] = np.random.default_rng(0).uniform(0.5, 1.5, 60).cumsum()
-    plain = pr.lm("y ~ X", data)
-    ours, nlme = (
-        pr.gls("y ~ X", data, correlation=pr.AR1("t"), inference=inference)
-        for inference in ("small-sample", "nlme")
-    )
-    expected = pr.anova(plain, nlme)["p_value"][1] / 2
-    assert expected < 0.4
-    for table in (pr.anova(plain, ours), pr.anova(ours, plain)):
+def test_a_nugget_of_zero_halves_the_p_value_and_a_range_of_zero_does_not():
+    given = "weight ~ factor(Diet) * Time", dataset("BodyWeight")
+
+    def serial(**options):
+        inference = options.pop("inference", "small-sample")
+        errors = pr.Spatial("Time", group="Rat", **options)
+        return pr.gls(*given, correlation=errors, inference=inference)
+
+    with doubts_allowed():
+        small, large, nlme = serial(), serial(nugget=True), serial(nugget=True, inference="nlme")
+    expected = pr.anova(small, nlme)["p_value"][1] / 2
+    for table in (pr.anova(small, large), pr.anova(large, small)):
         assert_allclose(table["p_value"][1], expected)
         assert "end of its range" in table.title
+    table = pr.anova(pr.lm(*given), small)
+    assert_allclose(table["p_value"], pchisq(table["lr_statistic"], 1, lower_tail=False))
 
 
 def test_error_models_that_are_not_nested_are_refused():
