@@ -52,4 +52,4 @@ def main(samples: int) -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", pr.PureregWarning)
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 400)

@@ -1,6 +1,7 @@
 """What all the tests of a fit share: R's numbers, invariances, refusals and wording."""
 
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 import purereg as pr
 
 from golden_files import DIRECT, assert_close, cases, dataset
+from support import doubts_allowed
 
 TESTS = [
     pr.var_test, pr.levene_test, pr.bp_test, pr.ncv_test,
@@ -190,3 +192,20 @@ def test_vif_of_aliased_terms_one_term_and_no_intercept(toy):
     assert table["vif"] == pytest.approx([both, np.inf, both])
     with pytest.warns(pr.PureregWarning, match="uncentred"):
         assert pr.vif(pr.lm("y ~ 0 + x + z", toy))["vif"][0] > both
+
+
+def test_shapiro_has_its_size_after_a_robust_fit():
+    samples = np.random.default_rng(0).normal(size=(150, 15, 6))
+    with doubts_allowed():
+        fits = [pr.rlm("y ~ X", {"y": A[:, 0], "X": A[:, 1:]}) for A in samples]
+    assert np.mean([pr.shapiro_test(fit).p_value < 0.05 for fit in fits]) <= 0.08
+
+
+@pytest.mark.parametrize("fitter", [pr.lts, partial(pr.rlm, method="MM")])
+def test_shapiro_sees_the_outliers_that_least_squares_masks(fitter):
+    data = sample(6)
+    clean = pr.shapiro_test(fitter("y ~ x", data))
+    assert clean.p_value == pytest.approx(pr.shapiro_test(pr.lm("y ~ x", data)).p_value)
+    data["x"][:5] += 15
+    assert pr.shapiro_test(pr.lm("y ~ x", data)).p_value > 0.05
+    assert pr.shapiro_test(fitter("y ~ x", data)).p_value < 1e-4
