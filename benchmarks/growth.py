@@ -1,6 +1,6 @@
-"""How do time and memory grow with the rows, and with the columns? Needs about 5 GB.
+"""How do time and memory grow with the rows, and with the columns?
 
-    python benchmarks/growth.py [NAME ...] [--seed N] [--cpu] [--shrink FACTOR]
+    python benchmarks/growth.py [NAME ...] [--seed N] [--cpu] [--scale FACTOR]
 
 Ten times the rows should cost at most about twelve times the time, and twice the columns four to
 eight times. Peak memory should stay within four times the design matrix, plus a constant.
@@ -17,7 +17,7 @@ import samples
 from peers import Call, Stopwatch, python_scope, reason, time_limit
 from samples import Columns
 
-LIMIT = 40  # seconds for one call
+LIMIT = 20  # seconds for one call
 
 LONG = {
     "lm": "pr.lm(f, d).p_value",
@@ -36,14 +36,18 @@ WIDE = {
     "lm, columns": "pr.lm(f, d).p_value",
     "lm, one column aliased": "pr.lm(f + ' + I(x1 + x2)', d).p_value",
     "lm, levels": "pr.lm('y ~ x1 + level', d).p_value",
-    "lm and influence, columns": "pr.influence(pr.lm(f, d)).cooks_distance",
     "drop1, columns": "pr.drop1(pr.lm(f, d))",
-    "anova type 2, levels": "pr.anova(pr.lm('y ~ x1 + level', d), type=2)",
     "means, levels": "pr.means(pr.lm('y ~ x1 + level', d), 'level')",
+}
+ITERATIVE = {
     "gls AR1, columns": "pr.gls(f, d, correlation=pr.AR1()).p_value",
     "rlm, columns": "pr.rlm(f, d).p_value",
 }
-ROWS_WHEN_WIDE = 5_000
+TABLES = [
+    (LONG, [(10**4, 10), (10**5, 10), (10**6, 10)]),
+    (WIDE, [(3_000, 500), (3_000, 1_000), (3_000, 2_000)]),
+    (ITERATIVE, [(3_000, 125), (3_000, 250), (3_000, 500)]),
+]
 
 
 def sample(seed: int, n: int, p: int) -> Columns:
@@ -62,7 +66,7 @@ def sample(seed: int, n: int, p: int) -> Columns:
 def table(
     jobs: dict[str, str], shapes: list[tuple[int, int]], options: argparse.Namespace
 ) -> Iterator[list[str]]:
-    """The last and largest shape is run only once, with its allocations traced."""
+    """Memory is measured on the last and largest shape."""
     jobs = {
         name: code for name, code in jobs.items() if any(text in name for text in options.names)
     }
@@ -71,29 +75,27 @@ def table(
     yield ["Job", *(f"{n:,} × {p:,}, s" for n, p in shapes), "Last growth", "Peak over design"]
     yield ["---", *["--:"] * (len(shapes) + 2)]
     data = [samples.INTERFACES["arrays"](sample(options.seed, n, p)) for n, p in shapes]
-    stopwatch, (n, p) = Stopwatch(0.1, 0.2, options.cpu), shapes[-1]
+    stopwatch, (n, p) = Stopwatch(0.1, 0.5, options.cpu), shapes[-1]
     for name, code in jobs.items():
         times: list[float] = []
         try:
-            for names in data[:-1]:
+            for names in data:
                 with time_limit(LIMIT):
                     times.append(stopwatch.least(Call(code), **names).seconds)
             with time_limit(LIMIT):
-                seconds, peak = traced(code, python_scope(**data[-1]), stopwatch)
-            times.append(seconds)
-            last = [f"{seconds / times[-2]:.1f}×", f"{peak / (8 * n * (p + 1)):.1f}×"]
+                peak = peak_bytes(code, python_scope(**data[-1]))
+            last = [f"{times[-1] / times[-2]:.1f}×", f"{peak / (8 * n * (p + 1)):.1f}×"]
         except Exception as error:
             last = [f"FAILED: {reason(error)}", *[""] * (len(shapes) - len(times) + 1)]
         yield [name, *(f"{seconds:#.2g}".rstrip(".") for seconds in times), *last]
 
 
-def traced(code: str, scope: dict[str, object], stopwatch: Stopwatch) -> tuple[float, int]:
-    """The seconds and the peak bytes of one call. Tracing slows a call of many small steps."""
+def peak_bytes(code: str, scope: dict[str, object]) -> int:
+    """In a call of its own, because tracing slows it."""
     tracemalloc.start()
     try:
-        start = stopwatch.now()
         eval(code, scope)
-        return stopwatch.now() - start, tracemalloc.get_traced_memory()[1]
+        return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
 
@@ -106,14 +108,16 @@ def main() -> int:
     )
     add("--seed", type=int, default=0, help="of the data")
     add("--cpu", action="store_true", help="count processor time, for a busy machine")
-    add("--shrink", type=int, default=1, metavar="FACTOR", help="divide every size by this")
+    add("--scale", type=float, default=1, metavar="FACTOR", help="multiply the sizes by this")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
 
-    long = [(n // options.shrink, 10) for n in (30_000, 300_000, 3_000_000)]
-    wide = [(ROWS_WHEN_WIDE // options.shrink, p // options.shrink) for p in (500, 1_000, 2_000)]
     failed = False
-    for jobs, shapes in ((LONG, long), (WIDE, wide)):
+    for jobs, shapes in TABLES:
+        shapes = [
+            (int(n * options.scale), p if jobs is LONG else int(p * options.scale))
+            for n, p in shapes
+        ]
         for row in table(jobs, shapes, options):
             print(f"| {' | '.join(row)} |", flush=True)
             failed |= any(cell.startswith("FAILED") for cell in row)

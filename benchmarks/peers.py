@@ -20,6 +20,8 @@ import numpy as np
 
 import purereg as pr
 
+pr.lm  # noqa: B018  (the names load on first use, which is no part of any job)
+
 SERVER = Path(__file__).resolve().with_suffix(".R")
 
 
