@@ -10,9 +10,9 @@ array([ 1., nan,  3.])
 
 import datetime
 import numbers
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Hashable, Iterable, Mapping, Set
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,11 +49,11 @@ def one_cell_a_row(values: Any, name: str) -> NDArray[Any]:
 
 def library(container: Any) -> str:
     """The package that defines a container's type, or the type that it extends."""
-    return _library_of(type(container))
+    return _library_of(cast(Hashable, type(container)))
 
 
 @lru_cache
-def _library_of(kind: type) -> str:
+def _library_of(kind: Any) -> str:
     packages = (base.__module__.partition(".")[0] for base in kind.__mro__)
     return next((package for package in packages if package in _LIBRARIES), "")
 

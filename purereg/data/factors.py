@@ -20,10 +20,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from purereg.arrays import Ints
-from purereg.data.spelling import collation_key, format_dates, format_number, ticked
+from purereg.data.spelling import collated, format_dates, format_number, ticked
 from purereg.errors import PureregError
 
 Cell = TypeVar("Cell", bound=Hashable)
+MANY_ROWS = 1000  # from about here, numpy's passes cost less than a Python string a row
 _UNUSABLE = (tuple, complex, datetime.timedelta, np.timedelta64)
 
 
@@ -76,14 +77,16 @@ def as_factor(values: Factor | NDArray[Any], name: str = "values") -> Factor:
 
 def sorted_factor(cells: Sequence[Any], codes: Ints) -> Factor:
     """The factor in which row i is `cells[codes[i]]`."""
-    known = [cell for cell in cells if not is_missing(cell)]
+    are_words = set(map(type, cells)) == {str}  # then none is missing, and each is its own name
+    known = cells if are_words else [cell for cell in cells if not is_missing(cell)]
     if all(isinstance(cell, numbers.Real) for cell in known):
         names = list(map(spell_cell, sorted(known)))
     else:
-        names = sorted(map(spell_cell, known), key=collation_key)
-    places = {name: i for i, name in enumerate(dict.fromkeys(names))}
-    ranks = [-1 if is_missing(cell) else places[spell_cell(cell)] for cell in cells]
-    return Factor(np.array(ranks, dtype=np.intp)[codes], tuple(places))
+        names = collated(known if are_words else list(map(spell_cell, known)))
+    places = dict(zip(dict.fromkeys(names), count()))
+    spelled = cells if are_words else [None if is_missing(c) else spell_cell(c) for c in cells]
+    ranks = np.fromiter(map({**places, None: -1}.__getitem__, spelled), np.intp, len(cells))
+    return Factor(ranks[codes], tuple(places))
 
 
 def with_levels(codes: Ints, names: Sequence[str], ordered: bool = False) -> Factor:
@@ -107,6 +110,10 @@ def nest(outer: Factor, inner: Factor, mark: str, *, inner_first: bool = False) 
 
 def distinct_cells(values: NDArray[Any], name: str) -> tuple[list[Any], Ints]:
     """`encode` a user's column, refusing cells that are neither numbers nor names."""
+    if values.dtype.kind == "U" and len(values) > MANY_ROWS:  # groups often come in runs
+        starts = np.concatenate([[True], values[1:] != values[:-1]])
+        cells, codes = encode(values[starts].tolist())
+        return cells, codes[np.cumsum(starts) - 1]
     cells = values.tolist()
     for kind in set(map(type, cells)) if values.dtype.kind not in "UT" else ():
         if kind.__hash__ is None or issubclass(kind, _UNUSABLE):

@@ -65,11 +65,11 @@ class Source:
 
         Unless a column has that very name, "site/plot" and "site:plot" are the combinations.
         """
-        if composed(name) not in self:
-            cuts = [cut.start() for cut in re.finditer("[/:]", name)]
-            for i in sorted(cuts, key=lambda i: _bare(name[:i]) not in self)[:1]:
-                outer, inner = _bare(name[:i]), _bare(name[i + 1 :])
-                return nest(self.factor(outer), self.factor(inner), name[i])
+        cuts = [] if composed(name) in self else [cut.start() for cut in re.finditer("[/:]", name)]
+        if cuts:  # cut after the longest name that is a column's
+            i = next((i for i in reversed(cuts) if _bare(name[:i]) in self), cuts[0])
+            outer, inner = _bare(name[:i]), _bare(name[i + 1 :])
+            return nest(self.factor(outer), self.factor(inner), name[i])
         return as_factor(self._stored(name), name)
 
     def headings(self, name: str) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ by accents, then lower case before upper.
 
 import math
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,6 +50,14 @@ def format_dates(dates: NDArray[np.datetime64]) -> list[str]:
     units = (u for u in ("D", "s", "ms", "us") if (known.astype(f"M8[{u}]") == known).all())
     spelled = dates.astype(f"M8[{next(units, 'ns')}]").astype(str).tolist()
     return ["NA" if text == "NaT" else text.replace("T", " ") for text in spelled]
+
+
+def collated(texts: Sequence[str]) -> list[str]:
+    """Texts sorted by `collation_key`. Without accents, two stable sorts do that faster."""
+    if not "".join(texts).isascii():
+        return sorted(texts, key=collation_key)
+    letters = str.lower if "".join(texts).isalnum() else lambda t: t.lower().translate(_RANKS)
+    return sorted(sorted(texts, key=str.swapcase), key=letters)
 
 
 def collation_key(text: str) -> tuple[str, list[tuple[int, int]], str]:

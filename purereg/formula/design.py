@@ -150,7 +150,7 @@ class Design:
         )
 
     def holds(self, name: str) -> bool:
-        """Whether X holds a column of the table just as it came: as numbers, in a term of its own."""
+        """Whether X holds a column of the table as it came: numbers, in a term of their own."""
         if name not in self.expanded.alone or ("unit", name) in self._memory:
             return False
         return self.expanded.terms[self.expanded.alone[name]][0] not in self._levels

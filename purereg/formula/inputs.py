@@ -64,7 +64,7 @@ class Input:
         if values.dtype.kind == "M":  # the mean of whole days is not a whole day
             times = values[~np.isnat(values)].astype("M8[us]")
             return np.mean(times.view(np.int64), keepdims=True).astype("M8[us]")
-        return np.asarray(np.nanmean(values, axis=0, keepdims=True))
+        return np.asarray(np.nanmean(np.asarray(values, float), axis=0, keepdims=True))
 
     @property
     def range(self) -> tuple[Any, Any]:

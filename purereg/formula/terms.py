@@ -122,7 +122,10 @@ class _Algebra:
             if value in ("*", "/", ":") or "%in%" in node.labels:
                 return self.product(node, adding)
             if value == "|":  # R fits the logical "or", which is never what (1 | g) means
-                raise node.error("random effects (a | b) are not supported; for 'or' use I(a | b)")
+                raise node.error(
+                    "formulas have no random effects; for (1 | g), give gls "
+                    "correlation=CompSymm('g'), and for 'or' write I(a | b)"
+                )
         self.variables.setdefault(node.text, node)
         return {frozenset([node.text]): None}
 

@@ -77,6 +77,8 @@ def test_other_ways_to_save_one_table(text):
     [
         "\nSource: Smith, 2020\n",
         "# the end\n",
+        "\nSource: Smith, Jones, 2020\n",
+        "\n(c) 2020\n1. Provisional\n",
         "\nPreliminary,,\n",
         "Total,1241.25,12\n",
         "Total,1241.25,12\nMean,413.75,4\n* dry mass\n",
@@ -96,6 +98,7 @@ def test_title_and_labels():
     assert (table.title, table.columns) == ("Survey of 2024", ("mass", "n"))
     assert table.labels.tolist() == ["Bog", "Fen", "Moor"]
     assert read('"","x"\n"007",1\n').labels.tolist() == ["007"]
+    assert read(",ok\n1,TRUE\n2,FALSE\n").labels.tolist() == ["1", "2"]
     assert read("a,,c\n1,2,3\n").columns == ("a", "V2", "c")
     assert read("land,2019,2020\nFR,1,2\n").columns == ("land", "2019", "2020")
     assert read("0,1\n5,6\n", skip=0).columns == ("0", "1")
@@ -112,7 +115,7 @@ def test_title_and_labels():
         ("a,b\n1,2,3\n4,5,6\n", {}, "line 2 has 3 cells"),
         ('a,b\n1,"x\ny"\n' + "1,2\n" * 600 + "1,2,3\n", {}, "line 604 has 3 cells"),
         ('a,b\n1,x\n2,"y\n3,z\n', {}, "quotes from line 3"),
-        ("1.5,2\n3,4\n", {}, "line 1 has 2 cells, and no header"),
+        ("1.5,2\n3,4\n", {}, "line 1 has 2 cells of data, and no header"),
         ("a,b\n1,R\udcedo\n", {}, "encoding="),
         ("a,b\n1,\0\n", {}, "line 2 has a NUL"),
         ("a,b\n1," + "x" * 200_000, {}, "field limit"),

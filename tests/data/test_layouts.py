@@ -51,6 +51,7 @@ def test_what_may_stand_above_a_table_aligned_with_blanks(top):
     "text",
     [
         'x\ty\tname\n1   2.1\t"a b"\n2   3.9\t"c"\n3   6.2 \t"d, e"\n4   7.8\t"f"\n',
+        "x\ty\n1\t2.1\n2\t3.9\n3\t6.2\n4 7.8\n",
         "x n y\n1 1,200 2.1\n2 1,350 3.9\n3 1,410 6.2\n4 1,580 7.8\n",
         "plot id\tx\ty\nPlot 1\t1\t2.1\nPlot 2\t2\t3.9\nPlot 3\t3\t6.2\nPlot 4\t4\t7.8\n",
         'x,"weight\n(kg)",y\n1,5,2.1\n2,6,3.9\n3,4,6.2\n4,7,7.8\n',

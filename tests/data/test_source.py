@@ -203,6 +203,11 @@ def test_a_mapping_is_as_long_as_the_columns_used():
         (pd.to_datetime(["2024-01-01", "2024-01-02"]), ["2024-01-01", "2024-01-02"]),
         (pd.MultiIndex.from_tuples([("a", 1), ("b", 2)]), ["a.1", "b.2"]),
         (pd.CategoricalIndex(["q", "p"]), ["q", "p"]),
+        (pd.MultiIndex.from_tuples([("a", 1), ("b", 2)]).to_flat_index(), ["a.1", "b.2"]),
+        (pd.interval_range(0, 2), ["(0, 1]", "(1, 2]"]),
+        (pd.to_timedelta([0, 90], unit="min"), ["0:00:00", "1:30:00"]),
+        (pd.period_range("2024-01", periods=2, freq="M"), ["2024-01-01", "2024-02-01"]),
+        (pd.Index([1j, None], dtype=object), ["1j", "NA"]),
     ],
 )
 def test_a_pandas_index_labels_the_rows(index, expected):
@@ -296,3 +301,79 @@ def test_keys_that_spell_the_same_name_are_refused():
 def test_an_accent_matches_however_it_is_written(stored, typed):
     data = {stored: [1, 2, 4], "x": [1, 2, 3]}
     assert pr.lm(f"{typed} ~ .", data, weights=typed).names == ["(Intercept)", "x"]
+
+
+@pytest.mark.parametrize("form", ["+{}%", "${}M", "₹{}", "USD {}", "{} EUR", "R$ {}", "{}k"])
+def test_amounts_are_never_silently_groups(form):
+    with pytest.raises(pr.PureregError, match="`x` holds numbers"):
+        to_column([form.format(k) for k in range(1, 30)] * 3, "x")
+    with pytest.warns(pr.PureregWarning, match="taken as 2 groups"):
+        to_column([form.format(5), form.format(10)] * 9, "x")
+
+
+@pytest.mark.parametrize("form", ["2020-01-{:02}", "{}/1/2020", "Jan {}, 2020"])
+def test_dates_kept_as_text_are_never_silently_groups(form):
+    data = {"y": np.sin(np.arange(48)), "day": [form.format(i % 12 + 1) for i in range(48)]}
+    with pytest.raises(pr.PureregError, match=r"`day` holds dates as text.*factor\(day\)"):
+        pr.lm("y ~ day", data)
+    assert pr.lm("y ~ factor(day)", data).rank == 12
+    with pytest.warns(pr.PureregWarning, match="taken as 3 groups"):
+        pr.lm("y ~ day", data | {"day": data["day"][:3] * 16})
+
+
+def test_long_codes_kept_as_floats_stay_apart():
+    levels = Source({"id": 1e15 + np.arange(3)}).factor("id").levels
+    assert levels == ("1e+15", "1000000000000001", "1000000000000002")
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [np.timedelta64(1, "D"), np.timedelta64(36, "h")],
+        [dt.timedelta(1), None],
+        pl.Series([{"a": 1, "b": 2}, {"a": 3, "b": 4}]),
+        pa.array([{"a": 1, "b": 2}, {"a": 3, "b": 4}]),
+    ],
+)
+def test_durations_and_structs_are_refused(values):
+    with pytest.raises(pr.PureregError, match=r"`x` has a (timedelta|dict)"):
+        to_column(values, "x")
+
+
+def test_a_null_row_of_a_polars_array_is_missing():
+    frame = pl.DataFrame({"X": pl.Series([[1, 2], [3, 4]], dtype=pl.Array(pl.Float64, 2))})
+    frame = frame.select(pl.when(pl.Series([True, False])).then(pl.col("X")))
+    assert_array_equal(Source(frame).column("X"), [[1, 2], [np.nan, np.nan]])
+
+
+def test_wide_integers_and_joined_categoricals():
+    wide = pl.Series([2**70, 2**70 + 1, None], dtype=pl.Int128)
+    assert Source({"id": wide}).factor("id").codes.tolist() == [0, 1, -1]
+    parts = [["b", "a"], ["b", None, "c"]]
+    for joined in (
+        pa.chunked_array(parts).dictionary_encode(null_encoding="encode"),
+        pl.concat([pl.Series(part, dtype=pl.Categorical) for part in parts], rechunk=False),
+        pd.concat([pd.Series(part, dtype="category") for part in parts]),
+    ):
+        assert to_column(joined, "g").codes.tolist() == [1, 0, 1, -1, 2]
+
+
+@pytest.mark.parametrize("name", ["site/plot", "site:plot", "`site` / plot"])
+def test_groups_within_groups(name):
+    groups = Source({"site": [2, 1, 1, None, 2], "plot": list("pqppp")}).factor(name)
+    mark = "/" if "/" in name else ":"
+    assert groups.levels == tuple(map(mark.join, ["1p", "1q", "2p"]))
+    assert groups.codes.tolist() == [2, 1, 0, -1, 2]
+
+
+def test_a_column_may_have_a_slash_in_its_name():
+    source = Source({"mg/L": [1, 2], "mg": [1, 1], "L": [1, 1], "g": ["a", "a"]})
+    assert source.factor("mg/L").levels == ("1", "2")
+    assert source.factor("mg/L:g").levels == ("1:a", "2:a")
+    with pytest.raises(pr.PureregError, match="no column `plot`"):
+        source.factor("g/plot")
+
+
+def test_many_rows_of_text_in_runs():
+    values = np.repeat(["b", "a", "b", "C"], [900, 1, 200, 3])
+    assert np.asarray(to_column(values, "g")).tolist() == values.tolist()

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 import purereg as pr
 from purereg.data import as_factor, format_number, nearest_name
+from purereg.data.spelling import collated, collation_key
 
 
 def test_numbers_are_spelled_as_in_r(golden):
@@ -56,6 +57,11 @@ def test_a_factor_keeps_every_cell_and_ignores_their_order(cells):
     values = np.array(cells, dtype=object)
     assert np.asarray(as_factor(values)).tolist() == cells
     assert as_factor(values[::-1]).levels == as_factor(values).levels
+
+
+@given(st.lists(st.text("aAbB1 _-", max_size=3)) | st.lists(st.text("aAbB19", max_size=3)))
+def test_plain_text_sorts_by_the_same_key(texts):
+    assert collated(texts) == sorted(texts, key=collation_key)
 
 
 def test_declared_levels():

@@ -1,6 +1,9 @@
 import pickle
 
 import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 import purereg as pr
@@ -67,3 +70,70 @@ def test_html_is_escaped():
     page = pr.Table({"<i>": ["<i>"]}, labels=["<i>"], title="<i>")._repr_html_()
     assert "<i>" not in page
     assert page.count("&lt;i&gt;") == 4
+
+
+MIXED = pr.Table(
+    {
+        "x": [0.1 + 0.2, np.nan, -np.inf],
+        "word": [None, "a, b", 'say "c"'],
+        "wet": [None, True, False],
+        "g": pr.factor(["b", None, "a"], levels=["b", "a"]),
+        "t": np.array(["2024-01-01T10:00", "NaT", "2024-01-02"], "M8[s]"),
+    },
+    labels=["p", "q", "r"],
+)
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_to_dict_feeds_each_data_frame_library(make):
+    frame = make(MIXED.to_dict(labels="term"))
+    columns = pa.table(frame).to_pydict()
+    assert list(columns) == ["term", *MIXED]
+    assert columns["term"] == ["p", "q", "r"]
+    for name in ("word", "wet", "g", "t"):
+        assert columns[name] == MIXED[name].tolist()
+    with pytest.raises(pr.PureregError, match=r'pass table\.to_dict\(labels="term"\)'):
+        make(MIXED)
+
+
+def test_to_dict_keeps_declared_levels_and_no_name_is_used_twice():
+    assert MIXED.to_dict()["g"].levels == ("b", "a")
+    with pytest.raises(pr.PureregError, match="already a column `x`"):
+        MIXED.to_dict(labels="x")
+
+
+def test_a_csv_file_is_read_back(tmp_path):
+    assert MIXED.to_csv(tmp_path / "t.csv") is None
+    assert (tmp_path / "t.csv").read_text() == MIXED.to_csv()
+    back = pr.read_csv(tmp_path / "t.csv")
+    assert back.labels.tolist() == ["p", "q", "r"]
+    for name in MIXED:
+        np.testing.assert_array_equal(back[name], MIXED[name])
+    assert pr.Table({"X": np.eye(2, dtype=int)}).to_csv() == "X.1,X.2\n1,0\n0,1\n"
+    with pytest.raises(pr.PureregError, match="cannot write"):
+        MIXED.to_csv(tmp_path / "no" / "t.csv")
+
+
+def test_text_stays_text_in_a_spreadsheet_and_in_markdown():
+    table = pr.Table({"=n": ["+a", "-1.5", "\t@b"], "x": [-1, 2, 3]}, labels=["=1+1", "<i>|", "*"])
+    assert table.to_csv(labels="term").splitlines() == [
+        "term,'=n,x",
+        "'=1+1,'+a,-1",
+        "<i>|,-1.5,2",
+        "*,'\t@b,3",
+    ]
+    assert table[:2].to_markdown().splitlines() == [
+        r"|         | =n   |   x |",
+        r"| :------ | :--- | --: |",
+        r"| =1+1    | +a   |  -1 |",
+        r"| \<i\>\| | -1.5 |   2 |",
+    ]
+
+
+def test_a_row_by_its_label(gala):
+    assert gala[["Species", "Area"]].row("Isabela") == {"Species": 347, "Area": 4669.32}
+    assert pr.Table({"x": [5, 6]}).row(2) == {"x": 6}
+    with pytest.raises(pr.PureregError, match="did you mean `Isabela`"):
+        gala.row("isabella")
+    with pytest.raises(pr.PureregError, match="2 rows are labelled `Baltra`"):
+        gala[[0, 0]].row("Baltra")

@@ -22,9 +22,9 @@ from purereg.data.numerals import is_number
 from purereg.errors import PureregError
 
 SAMPLES = {4: 8, 100: 50, 2000: 0}  # so many lines are enough, if they are at least so regular
-_UNSPLIT = re.compile(r"[;|\t]|  |,(?:(?!\d)|(?<!\d,))|\0[-\d.]+ [-\d.]+[ \0]")
+_UNSPLIT = re.compile(r"[;|\t]|  |,(?:(?!\d)|(?<!\d,))|\0-?[\d.]+ (?!\d\d\d[ .,\0])[-\d]")
 _REMARK = re.compile(r"[*#](?!N/A)|[^\W\d][\w ]*:(?: |$)")  # a footnote, or "Source: ..."
-_YEAR = re.compile(r"(?:1[89]|20)\d\d")
+_YEAR = re.compile(r"(?:1[89]|20)\d\d$")
 _GAPS = ("", "NA", "NaN", "nan", "N/A", "#N/A")
 
 
@@ -74,9 +74,10 @@ class Layout:
             i, self.names = 0, self._names(sample[0]) if header else self.names
         top = sample[i][0] if sample else span
         self.top, self.start = top.start, top.stop if header else top.start
-        table = [row[1] for row, kind in zip(sample[i:], kinds[i:], strict=True) if kind in "rnl"]
+        counts = (k for k in range(i, len(kinds)) if kinds[k] == "r" or (k == i and self.names))
+        table = [sample[k][1] for k in counts]
         split = [_UNSPLIT.search("\0".join(["", *cells, ""])) for cells in table].count(None)
-        self.regularity = len(table) + split + 0.5 * bool(self.names)
+        self.regularity = len(table) + split + bool(self.names) / 2 + bool(self.numeric) / 4
         if self.width < 2 or (sep == BLANKS and not self.numeric):  # as any prose would be
             self.regularity = len(numbered) + (sep == ",") if self.numeric else 0
 
@@ -85,19 +86,17 @@ class Layout:
         if is_comment(cells, self.sep):
             return "c"
         if len(cells) <= max(self.used, default=0) or any(cells[self.width :]):
-            least = len(cells) / 2 if self.sep == BLANKS else 1
-            return (
-                "x" if sum(map(is_number, cells)) >= least and not _REMARK.match(cells[0]) else "p"
-            )
+            words = " ".join(cells).split() if self.sep.isspace() else cells
+            is_data = sum(map(is_number, words)) >= (len(words) / 2 if self.sep.isspace() else 1)
+            return "x" if is_data and not _REMARK.match(cells[0]) else "p"
         if len(self.used) > 1 and not any(cells[1:]) and not is_number(cells[0]):
             return "p" if 0 in self.numeric and cells[0] not in _GAPS else "l"
-        last = self.typical[-1]  # a year is a name, unless there are years below it
-        years = [
-            j for j in self.numeric if _YEAR.fullmatch(cells[j]) and not _YEAR.fullmatch(last[j])
-        ]
-        words = [j for j in self.numeric if cells[j] not in _GAPS and not is_number(cells[j])]
-        is_named = (words or years) and 2 * (sum(map(is_number, cells)) - len(years)) < len(cells)
-        return "n" if is_named else "r"
+        above = [cells[j] for j in self.numeric]
+        if any(cell not in _GAPS and not is_number(cell) for cell in above):
+            numbers = [cell for cell in cells if is_number(cell) and not _YEAR.match(cell)]
+            return "n" if 2 * len(numbers) < len(cells) else "r"
+        are_years = above and all(map(_YEAR.match, above))  # names, unless the rows have them too
+        return "n" if are_years and not any(map(_YEAR.match, self.typical[-1])) else "r"
 
     def _find_top(self, sample: list[Row], kinds: str, header: bool) -> tuple[int, list[str]]:
         """The header's place in the sample, and its names; for want of one, the first row's."""
@@ -112,7 +111,8 @@ class Layout:
         for i in [*within, *(i for i in (first - 1, above - 1, above - 2) if i >= 0)]:
             names = self._names(sample[i])
             is_title = kinds[i : i + 2] == "nn" and self._is_title(*sample[i : i + 2])
-            if not is_title and self._kind(names) == ("n" if self.numeric else "r"):
+            is_bare = not self.numeric or (self.numeric == [0] and not names[0])  # R's row numbers
+            if not is_title and self._kind(names) == ("r" if is_bare else "n"):
                 return i, names
         return first, []
 
@@ -147,8 +147,10 @@ class Layout:
             if self.lines[i].count('"') % 2:  # it ends a cell of many lines
                 break
             row = self.lines[i] and next(records(self.lines, range(i, i + 1), self.sep), None)
-            if row and (kind := self._kind(row[1])) in "rx":
-                break
-            if not row or kind in "pc" or _REMARK.match(row[1][0]):
+            kind, cell = (self._kind(row[1]), row[1][0]) if row else ("p", "")
+            is_remark = _REMARK.match(cell) and not _REMARK.match(self.typical[0][0])
+            if kind in "pc" or (is_remark and (kind != "r" or ":" in cell)):
                 stop = i
+            elif kind in "rx":
+                break
         return range(self.start, stop)

@@ -15,6 +15,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import IO, Any
 
 import numpy as np
@@ -22,7 +23,7 @@ import numpy as np
 from purereg.arrays import Ints
 from purereg.data.csv.cells import MISSING, Style, read_column
 from purereg.data.csv.layout import find_layout
-from purereg.data.csv.rows import split_columns
+from purereg.data.csv.rows import BLANKS, records, split_columns
 from purereg.data.csv.tidy import tidied
 from purereg.data.dates import ORDERS
 from purereg.data.numerals import OTHER_MARK, proves
@@ -30,6 +31,7 @@ from purereg.data.spelling import composed, no_column, one_line
 from purereg.data.table import Table
 from purereg.errors import PureregError, check_choice, check_count, quiet, warn
 from purereg.printing import counted
+from purereg.progress import with_progress
 
 
 @quiet
@@ -78,7 +80,8 @@ def read_csv(
             raise PureregError(f"labels: {no_column(labels, cells)}")
         own = np.array([*map(str.strip, cells.pop(composed(labels)).split("\0"))], object)
         own = own[: len(lines)]
-    columns = {name: read_column(text, lines, style) for name, text in cells.items()}
+    steps = with_progress(list(cells.items()), "read_csv, columns")
+    columns = {name: read_column(text, lines, style) for name, text in steps}
     return tidied(Table(columns, labels=own, title=title or None), lines)
 
 
@@ -93,12 +96,18 @@ def _cut(
         raise PureregError(f"no table starts at line {skip + 1}" if skip else "the file is empty")
     if not layout.names:
         raise PureregError(
-            f"line {layout.top + 1} has {counted(layout.width, 'cell')}, and no header above it "
+            f"line {layout.top + 1} has {counted(layout.width, 'cell')} of data, and no header "
             f"names them; add one, or pass read_csv header=False, or skip={layout.top} if it is one"
         )
     body = layout.body()
-    texts, numbers, notes = split_columns(lines, body, layout.sep, layout.names)
-    notes += [i for i in range(body.stop, len(lines)) if re.search(r"\w", lines[i])]
+    try:
+        texts, numbers, notes = split_columns(lines, body, layout.sep, layout.names)
+    except PureregError:
+        with suppress(PureregError):  # tabs may give way to spaces further down than the sample
+            if layout.sep == "\t" and not sep:
+                return _cut(lines, BLANKS, skip, header)
+        raise
+    notes += [own.start for own, _ in records(lines, range(body.stop, len(lines)), layout.sep)]
     for i in notes[:1]:
         warn(
             f"left out {counted(len(notes), 'line')} of notes, from line {i + 1}: {lines[i]!r:.60}"

@@ -10,7 +10,6 @@ A column is kept as its cells joined by NUL: a compact form, in which numpy can 
 import csv
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ import numpy as np
 from purereg.arrays import Ints
 from purereg.errors import PureregError
 from purereg.printing import counted
+from purereg.progress import with_progress
 
 BLANKS = " "  # as a separator: any run of spaces and tabs
 CHUNK = 1000  # lines cut at a time: their cells stay in the cache, and never all exist at once
@@ -35,14 +35,14 @@ def split_columns(
     width = len(names)
     named = max((j + 1 for j, name in enumerate(names) if name), default=width)
     chunks, numbers, comments = [], [np.empty(0, np.intp)], []
-    while body:
-        stop = body[:CHUNK].stop
-        if columns := _split_plain(lines[body.start : stop], sep, width):
-            numbers.append(np.arange(body.start, stop) + 1)
-        else:
-            rows, stop = {}, body.stop
-            for own, cells in islice(records(lines, body, sep), CHUNK):
-                stop = own.stop
+    done = body.start
+    for start in with_progress(body[::CHUNK], "read_csv"):
+        chunk = range(done, min(start + CHUNK, body.stop))
+        if columns := _split_plain(lines[chunk.start : chunk.stop], sep, width):
+            numbers.append(np.arange(chunk.start, done := chunk.stop) + 1)
+        elif chunk:
+            rows, rest, done = {}, range(done, body.stop), body.stop
+            for own, cells in records(lines, rest, sep):
                 fits = len(cells) == width or (len(cells) >= named and not any(cells[named:]))
                 if cells[0].startswith("#") and (is_comment(cells, sep) or not fits):
                     comments.append(own.start)
@@ -50,10 +50,12 @@ def split_columns(
                     rows[own.start + 1] = cells[:width] + [""] * (width - len(cells))
                 else:
                     raise PureregError(_ragged(own.start + 1, cells, named))
+                if own.stop >= chunk.stop:  # the last row may reach into the next chunk
+                    done = own.stop
+                    break
             columns = list(map("\0".join, zip(*rows.values(), strict=True)))
             numbers.append(np.fromiter(rows, np.intp))
         chunks += [columns] if columns else []
-        body = range(stop, body.stop)
     columns = list(map("\0".join, zip(*chunks, strict=True))) or [""] * width
     return columns, np.concatenate(numbers), comments
 

@@ -31,25 +31,20 @@ def tidied(table: Table, lines: Ints) -> Table:
 
 
 def _summaries(table: Table) -> list[int]:
-    """A first or last row that sums the others, and last rows that are the mean they claim."""
-    columns = [table[name] for name in table] + [table._labels.values]
-    texts = [c for c in columns if isinstance(c, np.ndarray) and c.dtype == object]
-    X = np.array([c for c in columns[:-1] if c.dtype.kind in "if"], dtype=float)
-    n = len(table)
-    if n < 3 or not X.size:
+    """A first or last row that sums the others, and last rows that are the sum or mean they say."""
+    columns = [table[name] for name in table]
+    X: Floats = np.array([column for column in columns if column.dtype.kind in "if"], np.float64)
+    texts = [c for c in (*columns, table._labels.values) if getattr(c, "dtype", None) == "O"]
+    if (n := len(table)) < 3 or not X.size:
         return []
     while n > 2 and any(_SUMMARY.fullmatch(str(text[n - 1])) for text in texts):
         n -= 1
-    sums = np.add.reduce(X[:, :n], axis=1, where=X[:, :n] == X[:, :n], keepdims=True)
-    near = np.abs(sums / X[:, [0, n - 1]] - 2) <= ROUNDING
-    found = [
-        row
-        for row, k in ((0, 0), (n - 1, 1))
-        if near.any() and _is_total(X[:, :n], row, near[:, k])
-    ]
-    for row in range(n, len(table)):
+    sums = X[:, :n].sum(axis=1, where=np.isfinite(X[:, :n]))
+    near = {row: np.abs(sums / X[:, row] - 2) <= ROUNDING for row in (0, n - 1)}
+    found = [row for row in near if near[row].any() and _is_total(X[:, :n], row, near[row])]
+    for value in X.T[n:]:
         parts = np.delete(X[:, :n], found, axis=1)
-        total, value = np.nansum(parts, axis=1), X[:, row]
+        total = np.nansum(parts, axis=1)
         agree = np.isclose(value, [total, total / np.isfinite(parts).sum(axis=1)], ROUNDING, 0)
         if 2 * agree.any(axis=0).sum() <= np.isfinite(value).sum():
             return found
@@ -63,7 +58,7 @@ def _is_total(X: Floats, row: int, near: Bools) -> bool:
     # In a series that doubles, such as dilutions, each term is about the sum of those before it.
     telling = (terms >= 3) & (share < 1) & (np.abs(share - 0.5) > 1e-9)
     exact = telling & np.isclose(parts.sum(axis=1), value, 1e-12, 0)
-    is_wide = 3 * telling.sum() >= np.isfinite(X[:, row]).sum()
+    is_wide = 3 * telling.sum() > np.isfinite(X[:, row]).sum()
     return bool(is_wide and terms[telling].sum() >= 5 and (exact.any() or telling.sum() > 1))
 
 
