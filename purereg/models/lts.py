@@ -191,7 +191,7 @@ class TrimmedFit(ResistantFit):
             subsets = self.mass_starts if subsets is None else subsets
             b = mass_search(batch, self.h, subsets, self.frame.design.intercept)
         else:
-            b = search(batch, self.h, None, self.seed).coef[0]
+            b = search(batch, self.h, self.seed).coef[0]
         lost_a_level = np.isnan(batch.least_squares())
         return np.where(lost_a_level, np.nan, b), np.array(np.nan)
 

@@ -8,8 +8,8 @@ a concentration step, or C-step:
     b = the least-squares fit with the weights w.
 
 The refit cannot raise those rows' sum of squares, and choosing the closest h again cannot
-either. So Q only falls, and since the subsets are finite it stops, at a local minimum. To find
-the lowest of those:
+either. So Q only falls, and as there are only so many subsets, it stops at a local minimum.
+To find the lowest of those:
 
 1. Start from hundreds of exact fits to p random rows, of which some will hold no outlier.
 2. Good starts show themselves early. Take two C-steps from each, and keep the best. Repeat.
@@ -18,7 +18,8 @@ the lowest of those:
 
 All candidates move at once: b has a row for each, and so have e and w. They move on `data`, in
 which X has been given about orthonormal columns and y a size of about 1 (robust/precondition.py).
-That changes no subset, and it makes each refit cheap and safe.
+That changes no subset, and it makes each refit cheap and safe. For the bootstrap, `data` may be
+many data sets, which adds an axis to each array and nothing to the code.
 
 Rousseeuw and Van Driessen (2006), Data Min. Knowl. Discov. 12, 29.
 
@@ -46,8 +47,8 @@ from purereg.solvers.robust.effort import (
     affordable_starts,
     check_searchable,
     in_blocks,
-    worth_exchanging,
     survivors,
+    worth_exchanging,
 )
 from purereg.solvers.robust.estimates import TrimmedEstimate, trimmed_estimate
 from purereg.solvers.robust.exchange import MOST_ROWS, best_exchange
@@ -59,7 +60,7 @@ from purereg.solvers.robust.subsamples import has_many_rows, pooled, subsamples
 # `trim`. The S-estimate (robust/s_estimate.py) is the same search with another criterion.
 Criterion: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
 
-MAX_STEPS, MAX_EXCHANGES = 500, 100  # seldom reached
+MAX_STEPS, MAX_EXCHANGES = 500, 100  # reached only with a hundred coefficients or more
 
 
 def concentrate(data: Batch, b: Floats, criterion: Criterion) -> tuple[Floats, Floats]:
@@ -84,8 +85,9 @@ def trim(e: Floats, h: int) -> tuple[Floats, Floats]:
 def descend(data: Batch, criterion: Criterion, candidates: Candidates, steps: int) -> Candidates:
     """Take C-steps from every candidate, until no objective falls or the steps are used up."""
     for _ in with_progress(range(steps), "C-steps"):
-        Q, refit = in_blocks(concentrate, data, candidates.next, criterion)
-        candidates, fell = candidates.advanced(Q, refit)
+        b = candidates.next_coef  # its start at first, and then its latest refit
+        Q, refit = in_blocks(concentrate, data, b, criterion)  # some candidates at a time
+        candidates, fell = candidates.moved_if_lower(b, Q, refit)
         if not fell.any():
             break
     return candidates
@@ -95,32 +97,34 @@ def shortlist(
     data: Batch, criterion: Criterion, starts: int, rng: "np.random.Generator"
 ) -> Candidates:
     """Stages 1 and 2: the most promising few of many starts."""
-    if has_many_rows(data):  # a few hundred are enough to tell a good start from a bad one
+    if has_many_rows(data):  # start from the shortlists of a few small subsamples
         parts = subsamples(data, rng)
-        each = math.ceil(starts * data.sets / parts.sets)
-        b = pooled(shortlist(parts, criterion, each, rng).next, data)
+        share = math.ceil(starts * data.sets / parts.sets)
+        b = pooled(shortlist(parts, criterion, share, rng).next_coef, data)
     else:
         b = starting_fits(data, starts, rng)
     candidates = Candidates.starting_at(b)
-    for count in survivors(len(b), data):
+    for count in survivors(len(b), data):  # of 500, first 100, then 20, then 10
         candidates = descend(data, criterion, candidates, steps=2).best(count)
     return candidates
 
 
-def search(data: Batch, h: int, starts: int | None, seed: int) -> Candidates:
+def search(data: Batch, h: int, seed: int, starts: int | None = None) -> Candidates:
     """All four stages. The one candidate that is left has the lowest Q that we could find."""
-    n, criterion = data.n, trimming(h, data.n)
-    starts = starts or affordable_starts(data)
-    candidates = shortlist(data, criterion, starts, np.random.default_rng(seed))
-    candidates = descend(data, criterion, candidates, MAX_STEPS).best(worth_exchanging(data))
+    criterion, rng = trimming(h, data.n), np.random.default_rng(seed)
+    finalists = shortlist(data, criterion, starts or affordable_starts(data), rng)
+    finalists = descend(data, criterion, finalists, MAX_STEPS)
+    if h == data.n or data.n > MOST_ROWS:  # there is no row to exchange, or too little to gain
+        return finalists.best(1)
 
-    for _ in range(MAX_EXCHANGES if h < n <= MOST_ROWS else 0):
-        exchanged = Candidates.starting_at(best_exchange(data, candidates.coef, h))
+    finalists = finalists.best(worth_exchanging(data))
+    for _ in with_progress(range(MAX_EXCHANGES), "exchanges"):
+        exchanged = Candidates.starting_at(best_exchange(data, finalists.coef, h))
         rivals = descend(data, criterion, exchanged, MAX_STEPS)
-        candidates, fell = candidates.replaced_by_better(rivals)
+        finalists, fell = finalists.moved_if_lower(rivals.coef, rivals.objective, rivals.next_coef)
         if not fell.any():
             break
-    return candidates.best(1)
+    return finalists.best(1)
 
 
 def trimming(h: int, n: int) -> Criterion:
@@ -137,7 +141,7 @@ def fast_lts(
     X        a matrix that holds its own column of ones
     h        how many rows to fit; by default n // 2 + (p + 1) // 2, which resists the most
     seed     for the random starts
-    starts   how many of those; by default about 500
+    starts   how many of those; by default a few hundred
 
     The result has `coef`, `objective`, `subset`, `history` and `residuals`.
     """
@@ -147,7 +151,7 @@ def fast_lts(
         check_count("starts", starts)
     data = precondition(X, y, resistant=True)
     h = choose_h(h, data.n, data.p)
-    coefs, objectives = search(data, h, starts, seed).history()
+    coefs, objectives = search(data, h, seed, starts).history()
     subset = closest(data.residuals(coefs[-1]), h)
     return trimmed_estimate(data, coefs, objectives, subset)  # in the caller's units
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -35,3 +36,13 @@ def test_a_level_with_no_weight_is_placed_at_its_middle_row():
     data = Batch(np.array([[1.0, 0]] * 2 + [[1, 1]] * 3), np.array([1.0, 3, 50, 7, 9]))
     refit = data.refit(np.array([1.0, 1, 0, 0, 0]), np.zeros(2), data.y)
     assert_allclose(refit, [2, 7])
+
+
+@pytest.mark.parametrize("shape", [(), (2, 3)])
+def test_a_wide_system_is_solved_in_panels_whatever_is_dependent(shape):
+    Z = np.random.default_rng(0).normal(size=(*shape, 60, 40))
+    Z[..., 20], Z[..., 35] = Z[..., 3] - Z[..., 18], 0
+    G, right = Z.mT @ Z, Z.mT @ np.ones((60, 2))
+    x, dependent = solve_gram(G, right)
+    assert_allclose(G @ x, right, atol=1e-9)
+    assert (dependent == np.isin(np.arange(40), [20, 35])).all()

@@ -1,7 +1,7 @@
 """What does a search remember about each candidate? Where it has been, and where it goes next.
 
->>> candidates = Candidates.starting_at(np.array([[5.0], [7.0], [5.0], [9.0]]))
->>> candidates, _ = candidates.advanced(np.array([1.0, 3.0, 1.0, 2.0]), refit=np.zeros((4, 1)))
+>>> b, Q = np.array([[5.0], [7.0], [5.0], [9.0]]), np.array([1.0, 3.0, 1.0, 2.0])
+>>> candidates, _ = Candidates.starting_at(b).moved_if_lower(b, Q, refit=b)
 >>> candidates.best(2).coef
 array([[5.],
        [9.]])
@@ -22,15 +22,12 @@ class Candidates:
 
     coefs: list[Floats]  # after each step
     objectives: list[Floats]  # at each of those
-    next: Floats  # the refit, whose objective is not yet known
+    next_coef: Floats  # the refit, whose objective is not yet known
 
     @classmethod
     def starting_at(cls, b: Floats) -> "Candidates":
         """Candidates with no history."""
         return cls([], [], b)
-
-    def __len__(self) -> int:
-        return len(self.next)
 
     @property
     def coef(self) -> Floats:
@@ -42,21 +39,14 @@ class Candidates:
         """The objective there."""
         return self.objectives[-1]
 
-    def advanced(self, objective: Floats, refit: Floats) -> tuple["Candidates", Bools]:
-        """The candidates after a step to `next`, which has this objective and this refit."""
-        return self.replaced_by_better(Candidates([self.next], [objective], refit))
-
-    def replaced_by_better(self, rivals: "Candidates") -> tuple["Candidates", Bools]:
-        """The candidates after each has moved to its rival if that is lower, and which did."""
+    def moved_if_lower(self, b: Floats, Q: Floats, refit: Floats) -> tuple["Candidates", Bools]:
+        """The candidates after each has moved to its b if Q is lower there, and which did."""
         if not self.coefs:
-            return rivals, np.ones(rivals.objective.shape, dtype=bool)
-        fell = rivals.objective < self.objective * (1 - SAME)
-        moved = fell[..., None]
-        return Candidates(
-            [*self.coefs, np.where(moved, rivals.coef, self.coef)],
-            [*self.objectives, np.where(fell, rivals.objective, self.objective)],
-            np.where(moved, rivals.next, self.next),
-        ), fell
+            return Candidates([b], [Q], refit), np.ones(Q.shape, dtype=bool)
+        fell = Q < self.objective * (1 - SAME)
+        coefs = [*self.coefs, np.where(fell[..., None], b, self.coef)]
+        objectives = [*self.objectives, np.where(fell, Q, self.objective)]
+        return Candidates(coefs, objectives, np.where(fell[..., None], refit, self.next_coef)), fell
 
     def best(self, count: int) -> "Candidates":
         """The lowest candidates. Many starts arrive at the same fit, which counts only once."""
@@ -68,7 +58,7 @@ class Candidates:
         # A stable sort on that flag moves the repeats to the back, and keeps the rest in order.
         chosen = (order[(repeated.argsort(axis=0, kind="stable")[:count], *sets)], *sets)
         coefs, objectives = [b[chosen] for b in self.coefs], [Q[chosen] for Q in self.objectives]
-        return Candidates(coefs, objectives, self.next[chosen])
+        return Candidates(coefs, objectives, self.next_coef[chosen])
 
     def history(self) -> tuple[Floats, Floats]:
         """The first candidate's coefficients and objectives, over the steps in which it moved."""

@@ -67,7 +67,7 @@ def s_estimate(data: Batch) -> tuple[Floats, Floats]:
 
     starts = min(STARTS_FOR_EACH_CLEAN * 2**data.p, STARTS, affordable_starts(data))
     finalists = shortlist(data, criterion, starts, np.random.default_rng(0))
-    b, s = converge(data, finalists.next, finalists.objective[..., None])
+    b, s = converge(data, finalists.next_coef, finalists.objective[..., None])
     best = np.nan_to_num(s, nan=np.inf).argmin(axis=0, keepdims=True)
     return np.take_along_axis(b, best, axis=0)[0], np.take_along_axis(s, best, axis=0)[0]
 
