@@ -19,10 +19,10 @@ from purereg.advice.calls import Call, Weights
 from purereg.advice.case import Case
 from purereg.advice.checks import is_curved, power_term
 from purereg.advice.columns import FEW_LEVELS, Predictor, columns_in
-from purereg.advice.dependence import by_response
-from purereg.advice.weights import outlier_weights, variance_weights
+from purereg.advice.weights import outlier_weights, variance_functions, variance_weights
 from purereg.arrays import Floats
-from purereg.covariance import AR1, ARMA, CompSymm, VarExp, VarIdent, VarPower
+from purereg.covariance import AR1, ARMA, CompSymm
+from purereg.data import Factor
 from purereg.diagnostics.samples import standardize
 from purereg.formula.nodes import quote_name
 from purereg.formula.parser import parse
@@ -48,7 +48,7 @@ class Candidate:
     advice: str
     mends: tuple[str, ...]  # the kinds of fault that it could mend, its own first
     meaning: str = ""  # how it changes what the coefficients mean, if it does
-    changes: int = 0  # how many curves and transformations it brings in
+    cost: int = 0  # how much less simple it is: 1 for each curve or transformation
     errors: str = "normal"  # or "t", or normal but for a few "gross" ones
     jacobian: Floats | None = None  # each row's log |dz/dy|, if its response z is not the user's
 
@@ -67,26 +67,24 @@ def candidates(case: Case) -> Iterator[Candidate]:
 
 def variances(case: Case, suspects: tuple[str, ...]) -> Iterator[Candidate]:
     """A variance that follows one of the suspects, or the fitted values."""
-    numbers = {p.column: p for p in case.columns.numbers}
-    followed: dict[Any, Any] = {name: None for name in suspects if name not in numbers}
-    followed |= {p.name: p.values for name, p in numbers.items() if name in suspects}
+    own, mends = list(getattr(case.fit, "variances", ())), ("variance",)
+    followed: dict[Any, Any] = {n: x for n, x in case.columns.groups.items() if n in suspects}
+    for p in (p for p in case.columns.predictors if p.column in suspects):
+        if p.label != p.name:  # no variance function can name one column of a matrix
+            call = case.plain.having(weights=Weights(variance_weights, {"by": p.label}))
+            yield Candidate(call, f"weight the rows by {p.label}", mends, cost=2)
+        elif not isinstance(p.values, Factor) or len(p.values.levels) <= 2 * FEW_LEVELS:
+            followed[p.column if isinstance(p.values, Factor) else p.name] = p.values
     followed |= {None: case.fit.fitted} if case.fit.rank > 2 or not followed else {}
-    for p in (p for p in case.columns.numbers if p.label != p.name and p.column in suspects):
-        call = case.plain.having(weights=Weights(variance_weights, {"by": p.label}))
-        yield Candidate(
-            call, f"weight the rows by {p.label}", ("variance",), changes=2
-        )  # no formula can name it
-    own = list(getattr(case.fit, "variances", ()))
     for name, x in followed.items():
-        for kind in [VarIdent] if x is None else [VarPower, VarExp] if x.min() > 0 else [VarExp]:
+        for kind in variance_functions(x):
             call = case.plain.having(variance=[*own, kind(name)] if own else kind(name))
-            advice = f"let the variance follow {name or 'the fitted values'}"
-            yield Candidate(call, advice, ("variance",))
+            yield Candidate(call, f"let the variance follow {name or 'the fitted values'}", mends)
 
 
 def groupings(case: Case, suspects: tuple[str, ...]) -> Iterator[Candidate]:
     """A few groups as a term; more of them as errors that are correlated within each."""
-    fit, call, mends = case.fit, case.plain, ("grouping", "autocorrelation")
+    call, mends = case.plain, ("grouping", "autocorrelation")
     for name in (name for name in suspects if name in case.columns.groups):
         groups, term = case.columns.groups[name], quote_name(name)
         count, is_number = len(groups.levels), isinstance(case.columns.others[name], np.ndarray)
@@ -94,25 +92,34 @@ def groupings(case: Case, suspects: tuple[str, ...]) -> Iterator[Candidate]:
         for added in terms + [f"factor({term})"] * (is_number and 2 < count <= FEW_LEVELS):
             meaning = f"The coefficients now compare rows that have the same {name}."
             yield Candidate(call.adding(added), f"allow for {name}", mends, meaning)
-        if count > 3 and not fit.groups:
+        if count > 3 and not case.fit.groups:
             advice = f"let the rows of each {name} share part of their error"
             yield Candidate(call.having(correlation=CompSymm(name)), advice, mends)
-            in_rows = "autocorrelation" in case.found and not by_response(fit, fit.time_order)
-            for time in case.columns.times_within(groups)[:2] or [None] * in_rows:
-                advice = f"take each {name} as a series, in order of {time or 'rows'}"
+            for time in case.columns.times_within(groups)[:2]:
+                advice = f"take each {name} as a series, in order of {time}"
                 yield Candidate(call.having(correlation=AR1(time, name)), advice, mends)
 
 
 def correlations(case: Case, suspects: tuple[str, ...]) -> Iterator[Candidate]:
     """AR(1) errors, and after those, the next orders of ARMA."""
-    own, groups = case.plain.options.get("correlation"), case.fit.groups
-    times = [case.fit.time_name] if case.fit.time_name else list(suspects)
-    for time in times or (case.columns.times_within(groups)[:2] if groups else []) or [None]:
-        group = getattr(own, "group", None)
+    fit, own = case.fit, case.plain.options.get("correlation")
+    times: list[Any] = case.columns.times_within(fit.groups)[:2] if fit.groups else list(suspects)
+    times = [fit.time_name] if fit.time_name else times or [None] * (not explains_order(case))
+    orders, group = [(2, 0), (1, 1)] * isinstance(own, AR1 | ARMA), getattr(own, "group", None)
+    for time in times:
         advice = f"model the correlation, if the order of {time or 'rows'} is that of time"
-        orders = [(2, 0), (1, 1)] if isinstance(own, AR1 | ARMA) else []
         for structure in [AR1(time, group), *(ARMA(p, q, time, group) for p, q in orders)]:
             yield Candidate(case.plain.having(correlation=structure), advice, ("autocorrelation",))
+
+
+def explains_order(case: Case) -> bool:
+    """Whether the rows are sorted by a predictor in which the mean bends, or by a missing group."""
+    found, columns = case.found, case.columns
+    bent = [p.values for p in columns.numbers if "nonlinearity" in found]
+    names = found["grouping"].suspects if "grouping" in found else ()
+    groups = [columns.groups[name] for name in names if name in columns.groups]
+    in_runs = any(np.count_nonzero(np.diff(g.codes)) < len(g.codes) / 2 for g in groups)
+    return in_runs or any((np.diff(x) >= 0).all() or (np.diff(x) <= 0).all() for x in bent)
 
 
 def curves(case: Case, suspects: tuple[str, ...]) -> Iterator[Candidate]:
@@ -121,11 +128,8 @@ def curves(case: Case, suspects: tuple[str, ...]) -> Iterator[Candidate]:
     for p in (p for name in suspects for p in case.columns.numbers if p.column == name):
         powers = [power_term(p, power) for power in (2, 3)[is_curved(p) :]]
         for count in range(1, len(powers) + 1):
-            call, meaning = (
-                case.plain.adding(" + ".join(powers[:count])),
-                f"{p.name} has no one slope now.",
-            )
-            yield Candidate(call, "let the mean bend", mends, meaning, count)
+            call = case.plain.adding(" + ".join(powers[:count]))
+            yield Candidate(call, "let the mean bend", mends, f"{p.name} has no one slope.", count)
     likeliest = sorted(case.columns.predictors, key=lambda p: p.column not in suspects)
     for a, b in combinations(dict.fromkeys(p.variables[0] for p in likeliest[:4]), 2):
         meaning = f"The effect of {a} now depends on {b}."
@@ -145,22 +149,21 @@ def omissions(case: Case, suspects: tuple[str, ...]) -> Iterator[Candidate]:
 def robust_fits(case: Case) -> Iterator[Candidate]:
     """A fit that resists the outliers; or omits them, where rlm would lose a gls structure."""
     call, outliers = case.plain, case.outliers
-    weights: Any = Weights(outlier_weights, {})
-    if outliers.codes:
-        kept = [f"{name} != {code:.15g}" for name, code in outliers.codes.items()]
-        weights = weights if "weights" in call.options else " & ".join(kept)
-        advice = "leave those rows out, or read the file again with that code as missing"
-        yield Candidate(call.having(weights=weights), advice, ROWS, errors="gross")
-    elif call.fitter == "gls" and outliers.flagged.any():
-        advice = "check those rows, and compare this fit without them"
+    if outliers.codes or (call.fitter == "gls" and outliers.flagged.any()):
+        kept = " & ".join(f"{name} != {code:.15g}" for name, code in outliers.codes.items())
+        weights = kept if kept and "weights" not in call.options else Weights(outlier_weights, {})
+        advice = "read that value as missing" if kept else "check those rows"
+        advice += "; this fit leaves them out"
         yield Candidate(call.having(weights=weights), advice, ROWS, errors="gross")
     elif call.fitter == "lm" and not case.columns.is_rating:
         is_remote = outliers.masked or "influence" in case.found
-        robust = call.by("rlm", method="MM") if is_remote else call.by("rlm")
+        call = call.by("rlm", method="MM") if is_remote else call.by("rlm")
+        # Rows at the end of a curve look like outliers too, and a curve would keep them.
+        cost = 4 * ("nonlinearity" in case.found and outliers.in_line)
         if outliers.flagged.any():
-            yield Candidate(robust, "check those rows; this fit resists them", ROWS, errors="gross")
+            yield Candidate(call, "check those rows; this resists them", ROWS, "", cost, "gross")
         if case.fit.is_least_squares:
-            yield Candidate(robust, "let large errors count for less", ROWS[::-1], errors="t")
+            yield Candidate(call, "let large errors count for less", ROWS[::-1], "", cost, "t")
 
 
 def scales(case: Case) -> Iterator[Candidate]:
@@ -173,8 +176,8 @@ def scales(case: Case) -> Iterator[Candidate]:
         call = replace(with_terms(case, terms) if logged else case.plain, response=response)
         if changed := [response] * (jacobian is not None) + list(logged.values()):
             meaning = f"The coefficients are now in terms of {', '.join(changed)}."
-            changes = len(changed) + changed[0].startswith("I(")  # logs and roots are easier read
-            yield Candidate(call, "change the scale", mends, meaning, changes, jacobian=jacobian)
+            cost = len(changed) + changed[0].startswith("I(")  # logs and roots are easier read
+            yield Candidate(call, "change the scale", mends, meaning, cost, jacobian=jacobian)
 
 
 def responses(case: Case) -> dict[str, Floats | None]:

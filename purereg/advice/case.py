@@ -8,31 +8,22 @@ squares on the rows that it does not reject.
 ['nonlinearity', 'autocorrelation', 'normality']
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
+from purereg.advice import checks, dependence
 from purereg.advice.calls import Call
-from purereg.advice.checks import (
-    Check,
-    check_collinearity,
-    check_nonlinearity,
-    check_normality,
-    check_variance,
-)
+from purereg.advice.checks import Check
 from purereg.advice.columns import Columns
-from purereg.advice.dependence import check_autocorrelation, check_grouping
 from purereg.advice.outliers import Outliers
 from purereg.fits.fit import Fit
-from purereg.printing import counted
-
-LEAST_DF = 4  # with fewer, residuals have no pattern or shape to speak of
 
 CHECKS = {
-    "nonlinearity": check_nonlinearity,
-    "grouping": check_grouping,
-    "autocorrelation": check_autocorrelation,
-    "variance": check_variance,
-    "normality": check_normality,
+    "nonlinearity": checks.check_nonlinearity,
+    "grouping": dependence.check_grouping,
+    "autocorrelation": dependence.check_autocorrelation,
+    "variance": checks.check_variance,
+    "normality": checks.check_normality,
 }
 
 
@@ -47,20 +38,17 @@ class Case:
 
     @classmethod
     def of(cls, fit: Fit) -> "Case":
-        columns = Columns.of(fit)
-        outliers = Outliers.of(columns)
-        seen = columns if fit.is_least_squares else replace(columns, fit=outliers.clean)
-        reason = obstacle(seen.fit, LEAST_DF)
-        checks = [
-            Check(kind, "not run", reason) if reason else run(seen) for kind, run in CHECKS.items()
-        ]
-        if not fit.is_least_squares and checks[-1].found:
-            checks[-1] = checks[-1].noted("a robust fit allows for that")
-        if not outliers.flagged.any() and (reason := obstacle(fit, 2)):
-            checks += [Check(kind, "not run", reason) for kind in ("outlier", "influence")]
+        outliers = Outliers.of(columns := Columns(fit))
+        seen = columns if fit.is_least_squares else Columns(outliers.clean)
+        why = obstacle(seen.fit, least_df=4)  # with fewer, residuals have no pattern or shape
+        results = [Check(k, "not run", why) if why else run(seen) for k, run in CHECKS.items()]
+        if not fit.is_least_squares and results[-1].found:
+            results[-1] = results[-1].noted("a robust fit allows for that")
+        if not outliers.flagged.any() and (why := obstacle(fit, least_df=2)):
+            results += [Check(kind, "not run", why) for kind in ("outlier", "influence")]
         else:
-            checks += [outliers.check_outliers(columns.is_rating), outliers.check_influence()]
-        return cls(fit, columns, outliers, [*checks, check_collinearity(seen)])
+            results += [outliers.check_outliers(columns.is_rating), outliers.check_influence()]
+        return cls(fit, columns, outliers, [*results, checks.check_collinearity(seen)])
 
     @cached_property
     def found(self) -> dict[str, Check]:
@@ -76,6 +64,6 @@ class Case:
 
 def obstacle(fit: Fit, least_df: int) -> str:
     """Why a fit's residuals cannot be examined, if they cannot."""
-    if (df := fit.nobs - fit.rank) < least_df:
-        return f"too few rows: {counted(df, 'residual degree')} of freedom"
+    if fit.nobs - fit.rank < least_df:
+        return "there are too few rows for so many coefficients"
     return "the rows tested lie exactly on the fit" if fit.exact_fit else ""

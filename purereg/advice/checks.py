@@ -5,7 +5,7 @@ level among them (Bonferroni). With many rows every test rejects, since no model
 a check also measures the fault, and one too small to disturb an interval is only a note.
 
 >>> import purereg as pr
->>> check_normality(Columns.of(pr.lm("Species ~ Elevation", pr.load("gala")))).evidence
+>>> check_normality(Columns(pr.lm("Species ~ Elevation", pr.load("gala")))).evidence
 'shapiro_test: W = 0.794, p = 5.1e-05; skewness 0.9, excess kurtosis 4.5'
 """
 
@@ -84,9 +84,7 @@ def check_nonlinearity(columns: Columns) -> Check:
     if not tests:
         return Check("nonlinearity", "not run", "the model has no slope that could bend")
     check, share = judged("nonlinearity", tests)
-    return check.sized(
-        f"a curve explains {share:.0%} of the residual variance", share >= SMALL_SHARE
-    )
+    return check.sized(f"it explains {share:.0%} of the residual variance", share >= SMALL_SHARE)
 
 
 def is_curved(p: Predictor) -> bool:
@@ -141,7 +139,7 @@ def check_normality(columns: Columns) -> Check:
     check, _ = judged("normality", [(test.p_value, 0, text, "")])
     if check.found and columns.is_rating:
         return check.noted("a response with so few values cannot be normal, and need not be")
-    skewness, kurtosis = (z * z) @ z / len(z), (z * z) @ (z * z) / len(z) - 3
+    skewness, kurtosis = float(np.mean(z * z * z)), float(np.mean((z * z) ** 2)) - 3
     size = f"skewness {skewness:.1f}, excess kurtosis {kurtosis:.1f}"
     return check.sized(size, abs(skewness) >= SMALL_SKEWNESS or kurtosis >= SMALL_KURTOSIS)
 
@@ -158,11 +156,8 @@ def check_collinearity(columns: Columns) -> Check:
     blocks = [np.ones((1, fit.nobs))]
     for p in mains:
         own = design.assign == design.terms.index(p.variables[0]) + 1
-        blocks.append(
-            fit.frame.X.T[own]
-            if isinstance(p.values, Factor) and p.label == p.name
-            else np.array([p.values], float)
-        )
+        is_factor = isinstance(p.values, Factor) and p.label == p.name
+        blocks.append(fit.frame.X.T[own] if is_factor else np.array([p.values], float))
     assign = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
     solution = fit.regress(np.vstack(blocks).T, fit.frame.y, intercept=True)
     factors, df = inflation(solution, assign, len(mains))

@@ -4,7 +4,7 @@ Only the values say so, never the name. A group's values repeat. A time's values
 within a group, and they advance by steps that are mostly alike.
 
 >>> import purereg as pr
->>> list(Columns.of(pr.lm("nhtemp ~ wusa", pr.load("globwarm"))).times)
+>>> list(Columns(pr.lm("nhtemp ~ wusa", pr.load("globwarm"))).times)
 ['year']
 """
 
@@ -21,7 +21,7 @@ from purereg.errors import PureregError
 from purereg.fits.fit import Fit
 from purereg.formula.nodes import quote_name
 from purereg.formula.parser import parse
-from purereg.formula.values import drop_unused, take
+from purereg.formula.values import take
 
 FEW_LEVELS = 8  # a factor with more is a sample of subjects or sites, not a set of treatments
 
@@ -42,11 +42,10 @@ class Columns:
     """The columns of a fit's table, in the rows that it used."""
 
     fit: Fit
-    table: Source | None
 
-    @classmethod
-    def of(cls, fit: Fit) -> "Columns":
-        return cls(fit, fit.frame.table)
+    @cached_property
+    def table(self) -> Source | None:
+        return self.fit.frame.table
 
     @cached_property
     def predictors(self) -> list[Predictor]:
@@ -59,7 +58,10 @@ class Columns:
         found: dict[str, Predictor] = {}
         for column, (first, *more) in uses.items():
             name, given = quote_name(column), frame.inputs[column]
-            parts: Any = [given.groups] if given.is_factor else vectors(given.values)
+            x: Any = given.values
+            parts: Any = (
+                [given.groups] if given.is_factor else np.atleast_2d(x.T.astype(float, copy=False))
+            )
             if first in design.numeric_terms and not (first.startswith("I(") or given.is_factor):
                 name, parts = first, [frame.X[:, design.names.index(first)]]
             for j, x in enumerate(parts):
@@ -77,33 +79,24 @@ class Columns:
         """The columns that the formula and the weights do not use, if they can be read."""
         frame, columns = self.fit.frame, {}
         used = {*frame.inputs, *columns_in(frame.design.response)}
-        for name in self.table.names if self.table else ():
-            with suppress(PureregError):
-                if self.table and name not in used:
-                    columns[name] = take(self.table.column(name), frame.rows)
+        if table := self.table:
+            for name in (name for name in table.names if name not in used):
+                with suppress(PureregError):
+                    columns[name] = take(table.column(name), frame.rows)
         return {name: x for name, x in columns.items() if getattr(x, "ndim", 1) == 1}
 
     @cached_property
     def groups(self) -> dict[str, Factor]:
         """The other columns that sort nearly all the rows into groups."""
-        found = {}
-        for name, values in self.others.items():
-            is_number = isinstance(values, np.ndarray) and values.dtype.kind == "f"
-            if not (is_number and (values[:100] % 1 > 0).any()):
-                groups = drop_unused(as_factor(values))
-                known, count = groups.codes >= 0, len(groups.levels)
-                codes, y = groups.codes[known], self.fit.frame.y[known]
-                repeats = count > 1 and len(codes) >= max(1.5 * count, 0.8 * len(known))
-                if repeats and (not is_number or are_labels(codes)) and not are_bands(codes, y):
-                    found[name] = groups
-        return found
+        found = {name: as_groups(x, self.fit.frame.y) for name, x in self.others.items()}
+        return {name: groups for name, groups in found.items() if groups}
 
     @cached_property
     def ordered(self) -> dict[str, Any]:
         """Every column of numbers or dates in which none is missing; the others come first."""
         columns = self.others | {name: c.values for name, c in self.fit.frame.inputs.items()}
         vectors = {name: x for name, x in columns.items() if getattr(x, "ndim", 0) == 1}
-        return {name: x for name, x in vectors.items() if (x == x).all()}
+        return {name: x for name, x in vectors.items() if np.all(x == x)}
 
     @cached_property
     def times(self) -> dict[str, Floats]:
@@ -133,11 +126,6 @@ def columns_in(expression: str) -> set[str]:
     return {node.value for node in parse(expression).names()}
 
 
-def vectors(values: Any) -> list[Floats]:
-    """The columns of a vector or matrix, of numbers or dates, as floats."""
-    return list(np.atleast_2d(values.T.astype(float, copy=False)))
-
-
 def has_at_most(count: int, x: Floats) -> bool:
     """Whether x has so few distinct values. Its first rows usually show that it has not."""
     return all(len(np.unique(part)) <= count for part in (x[:50], x))
@@ -151,18 +139,29 @@ def is_date(t: Any) -> bool:
 def is_clock(t: Any) -> bool:
     """Whether no value repeats, and they are dates, or mostly the same step apart."""
     steps = np.diff(np.sort(t)).astype(float)
-    return bool(
-        steps.all() and (is_date(t) or np.mean(abs(steps / np.median(steps) - 1) < 0.1) > 0.7)
-    )
+    is_even = np.mean(abs(steps / np.median(steps) - 1) < 0.1) > 0.7
+    return bool(steps.all() and (is_even or is_date(t)))
 
 
-def are_labels(codes: Ints) -> bool:
-    """Whether whole numbers name groups: few, of much the same size, or listed one by one.
+def as_groups(values: Any, y: Floats) -> Factor | None:
+    """A column as groups, if its values repeat and are labels.
 
-    A rounded measurement also repeats, but is common in its middle and rare at its ends.
+    A rounded measurement also repeats, but is common in its middle and rare at its ends. Numbers
+    that name groups are whole; and few, or about equally common, or listed one after another.
     """
-    sizes, runs = np.bincount(codes), 1 + np.count_nonzero(np.diff(codes))
-    return bool(len(sizes) <= FEW_LEVELS or sizes.var() <= sizes.mean() or runs == len(sizes))
+    x = values.codes if isinstance(values, Factor) else np.asarray(values)
+    known = x >= 0 if isinstance(values, Factor) else x == x
+    is_number = isinstance(values, np.ndarray) and x.dtype.kind == "f"
+    if known.mean() < 0.8 or (is_number and (x[:100] % 1 > 0).any()):
+        return None
+    _, codes, sizes = np.unique(x[known], return_inverse=True, return_counts=True)
+    in_runs = np.count_nonzero(np.diff(codes)) < len(sizes)
+    are_labels = not is_number or len(sizes) <= FEW_LEVELS or sizes.var() <= sizes.mean() or in_runs
+    if len(sizes) < 2 or sizes.mean() < 1.5 or not are_labels or are_bands(codes, y[known]):
+        return None
+    return Factor(
+        np.where(known, codes[known.cumsum() - 1], -1), tuple(map(str, range(len(sizes))))
+    )
 
 
 def are_bands(codes: Ints, y: Floats) -> bool:

@@ -8,7 +8,7 @@ Any sorted file looks autocorrelated. If it is sorted by the response, AR(1) err
 each row by the one before and erase the slopes, so that order is never taken for time.
 
 >>> import purereg as pr
->>> check_autocorrelation(Columns.of(pr.lm("nhtemp ~ wusa", pr.load("globwarm")))).suspects
+>>> check_autocorrelation(Columns(pr.lm("nhtemp ~ wusa", pr.load("globwarm")))).suspects
 ('year',)
 """
 
@@ -56,7 +56,7 @@ def added_factor(fit: Fit, codes: Ints) -> tuple[float, tuple[int, int]]:
     Q = np.reshape([within(q) for q in fit.orthonormal_rows().T], (-1, fit.nobs)).T
     wider = least_squares(Q, within(e))
     df = wider.rank + len(sizes) - fit.rank, fit.nobs - wider.rank - len(sizes)
-    rss = max(wider.residual_norm**2, 1e-16 * (e @ e))
+    rss = wider.residual_norm**2 + 1e-16 * (e @ e)
     return float((e @ e - rss) / rss * df[1] / max(df[0], 1)), df
 
 

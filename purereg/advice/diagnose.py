@@ -20,6 +20,7 @@ import numpy as np
 
 from purereg.advice.calls import Call, Weights
 from purereg.advice.case import Case
+from purereg.advice.columns import columns_in
 from purereg.advice.report import Diagnosis, Finding, Outcome, compared
 from purereg.advice.trials import Trials
 from purereg.advice.weights import outlier_weights, variance_weights
@@ -29,7 +30,7 @@ from purereg.fits.fit import Fit, check_fit
 from purereg.formula.values import take
 from purereg.printing import counted
 
-MOST_ROWS = 3000  # enough to tell remedies apart, and few enough for each trial to be quick
+MOST_ROWS = 5000  # enough to tell remedies apart, and few enough for each trial to be quick
 
 LAST_RESORTS = {  # what is still worth doing when no refit helps
     "autocorrelation": ("see which lags are correlated", "pr.pacf(fit)"),
@@ -77,27 +78,22 @@ def remedies(trials: Trials) -> Iterator[Finding]:
     """Run the best remedy just as it will be printed, and then the best for what that leaves."""
     fit, pending = trials.case.fit, dict(trials.case.found)
     for candidate, _, gain in trials.ranked():
-        if aims := [kind for kind in candidate.mends if kind in pending]:
-            with suppress(PureregError):
-                call = (
-                    candidate.call
-                    if fit.is_least_squares
-                    else robustly(candidate.call, trials.case)
-                )
+        with suppress(PureregError):
+            if aims := [kind for kind in candidate.mends if kind in pending]:
+                call = robustly(candidate.call, trials.case)
                 refit = call.run(trials.data, fit)
                 left = tuple(Case.of(refit).found)
                 outcome = Outcome(call, gain, left, compared(fit, refit), candidate.meaning)
                 for kind in dict.fromkeys(aims + [kind for kind in pending if kind not in left]):
-                    yield Finding(
-                        kind, pending.pop(kind).evidence, str(call), candidate.advice, outcome
-                    )
-        if not pending:
-            return
+                    evidence = pending.pop(kind).evidence
+                    yield Finding(kind, evidence, str(call), candidate.advice, outcome)
 
 
 def robustly(call: Call, case: Case) -> Call:
     """A remedy that was scored by least squares, made as robust as the user's own fit."""
     own = Call.of(case.fit)
+    if case.fit.is_least_squares:
+        return call
     if function := call.options.get("variance"):
         by = {"by": function.columns[0][1]} if function.columns else {}
         return own.having(weights=Weights(variance_weights, by))
@@ -109,17 +105,13 @@ def robustly(call: Call, case: Case) -> Call:
 
 def set_up(case: Case) -> Trials:
     """Trials on the user's table; or if that is long or gone, on a copy of what the fit read."""
-    fit, frame = case.fit, case.fit.frame
-    if case.columns.table and fit.nobs <= MOST_ROWS:
-        return Trials(case, case.columns.table.data)
+    fit, frame, table = case.fit, case.fit.frame, case.columns.table
+    if table and fit.nobs <= MOST_ROWS:
+        return Trials(case, table.data)
     columns = case.columns.others | {name: given.values for name, given in frame.inputs.items()}
-    for node in frame.design.expanded.response.names():
-        table = case.columns.table
-        columns[node.value] = (
-            take(table.column(node.value), fit.rows)
-            if table
-            else fit.on_scale("response").undo(frame.y)
-        )
+    for name in columns_in(frame.design.response):
+        y = take(table.column(name), fit.rows) if table else fit.on_scale("response").undo(frame.y)
+        columns[name] = y
     rows, call = sample(case), Call.of(fit)
     call.options.pop("h", None)
     if frame.weights is not None and not frame.weights_text:
@@ -138,7 +130,5 @@ def sample(case: Case) -> Ints:
         times = [case.columns.times[name] for name in suspects if name in case.columns.times]
         place = np.argsort(np.argsort(times[0]) if times else case.fit.time_order)
         chosen = place % max(n // 10, 1) < MOST_ROWS / 10
-    flagged = np.flatnonzero(case.outliers.flagged)
-    return np.union1d(
-        np.flatnonzero(chosen), flagged[np.argsort(-abs(case.outliers.t[flagged]))[:3]]
-    )
+    worst = np.argsort(-(case.outliers.flagged * (1 + abs(case.outliers.t))))[:3]
+    return np.union1d(np.flatnonzero(chosen), worst)

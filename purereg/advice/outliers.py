@@ -5,12 +5,12 @@ Deleting each row in turn finds a lone outlier, and a trimmed fit finds those th
 
 >>> import purereg as pr
 >>> fit = pr.lm("y ~ 1", {"y": [1.0, -1, 2, 0, -2, 1, 0, 3, 1, 0, 40, 41, 42]})
->>> Outliers.of(Columns.of(fit)).flagged.nonzero()
+>>> Outliers.of(Columns(fit)).flagged.nonzero()
 (array([10, 11, 12]),)
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -43,13 +43,10 @@ class Outliers:
     @classmethod
     def of(cls, columns: Columns) -> "Outliers":
         fit, y = columns.fit, columns.fit.frame.y
-        if deletion := influence(fit) if fit.is_least_squares else None:
-            critical = qt(LEVEL / 2 / fit.nobs, max(fit.nobs - fit.rank - 1, 1), lower_tail=False)
-        t = (
-            np.where(abs(deletion.studentized) > critical, deletion.studentized, 0)
-            if deletion
-            else confirmed_outliers(fit)
-        )
+        deletion = influence(fit) if fit.is_least_squares else None
+        t = deletion.studentized if deletion else confirmed_outliers(fit)
+        if deletion:
+            t = np.where(abs(t) > -qt(LEVEL / 2 / len(y), max(len(y) - fit.rank - 1, 1)), t, 0)
         # A trimmed fit can pass through a value that many rows share, and reject all the rest.
         has_floor = np.unique(spaced(y), return_counts=True)[1].max() > max(len(spaced(y)) / 4, 2)
         unsearched = fit.high_breakdown or fit.exact_fit or fit.whitener.correlated or has_floor
@@ -59,9 +56,8 @@ class Outliers:
         if fit.whitener.correlated:  # an outlier also spoils the t of its neighbours in time
             size = np.pad(abs(t)[fit.time_order], 1)
             t[fit.time_order[size[1:-1] < np.maximum(size[:-2], size[2:])]] = 0
-        numbers = {p.name: p.values for p in columns.numbers if p.label == p.name} | {
-            fit.frame.design.response: y
-        }
+        numbers = {p.name: p.values for p in columns.numbers if p.label == p.name}
+        numbers[fit.frame.design.response] = y
         codes = {name: code for name, x in numbers.items() if (code := missing_code(x))}
         coded = [numbers[name] == code for name, code in codes.items()]
         return cls(fit, deletion, t, masked, codes, np.any(coded or [t != 0], axis=0))
@@ -72,11 +68,11 @@ class Outliers:
         return least_squares_without(self.fit, self.flagged)
 
     @cached_property
-    def pull(self) -> np.float64:
-        """The distance of the fitted values from those of `clean`."""
-        return np.float64(
-            norm(self.clean.whiten(self.fit.fitted[~self.flagged] - self.clean.fitted))
-        )
+    def in_line(self) -> bool:
+        """Whether the outliers rank where the other rows predict, as the ends of a curve would."""
+        y, predicted = self.fit.frame.y, self.clean.centred_coef.at(self.fit.frame.X)
+        ranks = [np.sort(v).searchsorted(v[self.flagged]) for v in (y, predicted)]
+        return bool(abs(ranks[0] - ranks[1]).max(initial=0) < len(y) / 6)
 
     def check_outliers(self, is_rating: bool) -> Check:
         fit, size = self.fit, abs(self.t)
@@ -103,34 +99,29 @@ class Outliers:
         return check if norm(size) > np.sqrt(fit.nobs / 1000) else check.noted("too few to matter")
 
     def check_influence(self) -> Check:
-        fit, deletion = self.fit, self.deletion
-        if not deletion:  # does a robust fit lie half an SD from the rows that it should follow?
-            resists = fit.high_breakdown or not self.flagged.any()
-            if resists or not self.pull > self.clean.error_scale * np.sqrt(fit.nobs) / 2:
-                return Check("influence", "ok", "no outlier steers the fit")
-            return Check("influence", "finding", "the outliers still drag this fit")
-        if self.masked and (joint := (self.pull / fit.error_scale) ** 2 / fit.rank) >= LARGE_COOK:
-            return Check("influence", "finding", f"the outliers together: Cook's D = {joint:.3g}")
+        fit, deletion, check = self.fit, self.deletion, partial(Check, "influence")
+        pull = np.float64(0)  # the distance of the fitted values from those of `clean`
+        if self.masked or (self.flagged.any() and not deletion and not fit.high_breakdown):
+            pull += norm(self.clean.whiten(fit.fitted[~self.flagged] - self.clean.fitted))
+        if not deletion:  # a robust fit should lie within half an SD of the rows that it follows
+            if pull > self.clean.error_scale * np.sqrt(fit.nobs) / 2:
+                return check("finding", "the outliers still drag this fit")
+            return check("ok", "no outlier steers the fit")
+        if (together := (pull / fit.error_scale) ** 2 / fit.rank) >= LARGE_COOK:
+            return check("finding", f"the outliers together: Cook's D = {together:.3g}")
         h, D = deletion.leverage, np.nan_to_num(deletion.cooks_distance)
-        check = Check(
-            "influence", "ok", f"largest Cook's D = {D.max():.3g} ({name_rows(fit, D, 1)})"
-        )
+        ok = check("ok", f"largest Cook's D = {D.max():.3g} ({name_rows(fit, D, 1)})")
         if D.max() >= LARGE_COOK:
             # A remote row earns a large D with an ordinary error. So add up the rows' chances of
             # reaching as large a DFFITS = t √(h / (1 - h)).
-            needed = np.sort(abs(deletion.dffits[D.argmax()]) * np.sqrt(abs(1 - h) / h))
-            if (
-                two_sided_p(
-                    needed[deletion.leverage_one.sum() :][:1000], fit.nobs - fit.rank - 1
-                ).sum()
-                < LEVEL
-            ):
-                return Check("influence", "finding", check.evidence)
-            return check.noted(f"at leverage {h[D.argmax()]:.2f}, an ordinary error can do that")
+            needed = abs(deletion.dffits[D.argmax()]) * np.sqrt(1 / h[~deletion.leverage_one] - 1)
+            if two_sided_p(np.sort(needed)[:1000], fit.nobs - fit.rank - 1).sum() < LEVEL:
+                return check("finding", ok.evidence)
+            return ok.noted(f"at leverage {h[D.argmax()]:.2f}, an ordinary error can do that")
         if deletion.leverage_one.any():
-            return check.noted(f"leverage 1, so unchecked: {name_rows(fit, deletion.leverage_one)}")
+            return ok.noted(f"leverage 1, so unchecked: {name_rows(fit, deletion.leverage_one)}")
         remote = h * (deletion.high_leverage & (h > 0.2))  # in a large sample, many pass 2p/n
-        return check.noted(f"high leverage: {name_rows(fit, remote)}") if remote.any() else check
+        return ok.noted(f"high leverage: {name_rows(fit, remote)}") if remote.any() else ok
 
 
 def missing_code(x: Floats) -> float | None:
@@ -142,9 +133,7 @@ def missing_code(x: Floats) -> float | None:
         if 2 <= (count := np.count_nonzero(x == end)) <= len(x) - 5:
             rest = x[x != end]
             gap, spread = abs(rest - end).min(), np.ptp(np.quantile(spaced(rest), [0.25, 0.75]))
-            is_far = gap > max(np.ptp(rest), 3 * spread) or (
-                end < 0 <= rest.min() and gap > spread / 2
-            )
+            is_far = gap > (spread / 2 if end < 0 <= rest.min() else max(np.ptp(rest), 3 * spread))
             is_nines = abs(end) >= 99 and set(f"{abs(end):.15g}") <= set("9.")
             if is_far and (is_nines or (count >= 3 and not has_at_most(9, rest))):
                 return float(end)
@@ -153,7 +142,7 @@ def missing_code(x: Floats) -> float | None:
 
 def name_rows(fit: Fit, size: Floats | Bools, most: int = 10) -> str:
     """The rows whose size is not zero, by label and largest first."""
-    chosen = np.flatnonzero(size) if most > 1 else size.argmax(keepdims=True)
+    chosen = np.flatnonzero(size) if most > 1 else np.array([size.argmax()])
     first = chosen[np.argsort(-size[chosen].astype(float), kind="stable")[:most]]
     labels = fit.frame.row_labels.take(fit.rows[first]).tolist()
     return f"row{'s' * (len(chosen) > 1)} {listing(labels, len(chosen), most)}"

@@ -13,10 +13,11 @@ import numpy as np
 
 from purereg.advice.calls import Call
 from purereg.advice.checks import LEVEL, Check
+from purereg.arrays import Floats
 from purereg.data import Table
 from purereg.fits.fit import Fit
 from purereg.fits.wald import has_standard_errors
-from purereg.printing import WIDTH, Text, grid, paragraph
+from purereg.printing import WIDTH, Text, aligned, grid, paragraph
 
 MARGIN, INDENT, ENDS = 26, "   ", ("", "_lower", "_upper")
 
@@ -84,9 +85,8 @@ class Diagnosis:
         level = f"Each check is at the {LEVEL:.0%} level, divided among its tests."
         outlook = "One fault can trip several checks, so apply remedy 1 and diagnose again."
         outlook = outlook + names if steps else "No findings, which does not prove the model right."
-        return Text(
-            "\n".join([*lines, "", *paragraph(" ".join([level, *self.remarks, outlook])), *steps])
-        )
+        remarks = paragraph(" ".join([level, *self.remarks, outlook]))
+        return Text("\n".join([*lines, "", *remarks, *steps]))
 
     def __repr__(self) -> str:
         return str(self.report())
@@ -97,7 +97,7 @@ class Diagnosis:
 
 def compared(before: Fit, after: Fit) -> Table:
     """The new estimates and their limits, beside the old ones of the same name and units."""
-    columns = {}
+    columns: dict[str, Floats] = {}
     for when, fit in (("before", before), ("after", after)):
         ends = fit.confint() if has_standard_errors(fit) else np.full((len(fit.coef), 2), np.nan)
         comparable = fit.frame.design.response == after.frame.design.response
@@ -108,11 +108,7 @@ def compared(before: Fit, after: Fit) -> Table:
 
 
 def interval(estimate: float, lower: float, upper: float) -> str:
-    """An estimate and its limits, to the precision that the interval's width deserves."""
-    if not 0 < upper - lower < math.inf:
+    """An estimate and its limits, with the decimals that the interval's width deserves."""
+    if not (margin := (upper - lower) / 2) > 0:
         return "" if math.isnan(estimate) else f"{estimate:.4g}"
-    decimals = 1 - math.floor(math.log10((upper - lower) / 2))
-    layout = (
-        f".{max(decimals, 0)}f" if decimals <= 6 and abs(estimate) < 1e6 > upper - lower else ".2e"
-    )
-    return f"{estimate:{layout}} ({lower:{layout}}, {upper:{layout}})"
+    return "{} ({}, {})".format(*aligned([estimate, lower, upper, margin], 2, least=margin))

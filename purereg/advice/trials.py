@@ -11,7 +11,7 @@ Schwarz (1978), Ann. Statist. 6, 461. Box and Cox (1964), J. R. Statist. Soc. B 
 
 >>> import purereg as pr
 >>> gala = pr.load("gala")
->>> print(next(Trials(Case.of(pr.lm("Species ~ Area", gala)), gala).ranked()).candidate.call)
+>>> print(next(Trials(Case.of(pr.lm("Species ~ Area", gala)), gala).ranked())[0].call)
 pr.lm('log(Species) ~ log(Area)', data)
 """
 
@@ -20,7 +20,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -33,15 +33,11 @@ from purereg.errors import PureregError
 from purereg.fits.fit import Fit
 
 # Tuned on the working part of benchmarks/advice.py, and on benchmarks/findings.py.
-COST_OF_CHANGE = 2  # in BIC, for each curve or transformation: in a near tie, the simpler wins
+NEAR_TIE = 2  # in BIC, for each unit of a candidate's cost: in a near tie, the simpler wins
 COST_OF_OUTLIER = 20  # times the share of rows that are outliers: gross errors should be few
 SHARE_OF_GAIN = 0.25  # what a new term must keep of its gain when the outliers are set aside
 
-
-class Trial(NamedTuple):
-    candidate: Candidate
-    fit: Fit
-    gain: float  # the fall in BIC
+Trial = tuple[Candidate, Fit, float]  # with the fall in BIC
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +50,7 @@ class Trials:
     def ranked(self) -> Iterator[Trial]:
         """The candidates that help, best first."""
         tried = [trial for c in candidates(self.case) if (trial := self.attempt(c))]
-        tried.sort(key=lambda trial: COST_OF_CHANGE * trial.candidate.changes - trial.gain)
+        tried.sort(key=lambda trial: NEAR_TIE * trial[0].cost - trial[2])
         return filter(self.helps, tried)
 
     def attempt(self, candidate: Candidate) -> Trial | None:
@@ -69,7 +65,7 @@ class Trials:
             if not collapsed and len(fit.aliased) <= len(self.base.aliased):
                 ignored = self.case.outliers.flagged & (not self.case.fit.is_least_squares)
                 gain = self.gain(candidate, fit, aside=ignored)
-                return None if math.isnan(gain) else Trial(candidate, fit, gain)
+                return None if math.isnan(gain) else (candidate, fit, gain)
         return None
 
     def helps(self, trial: Trial) -> bool:
@@ -78,18 +74,13 @@ class Trials:
         if candidate.errors == "gross":
             return gain > 0 or outliers.masked or bool(outliers.codes)
         if candidate.mends == ("collinearity",):
-            return gain > -COST_OF_CHANGE
-        if gain <= COST_OF_CHANGE * candidate.changes:
-            return False
-        if (
-            candidate.mends == ("nonlinearity",)
-            and "outlier" in self.case.found
-            and self.case.fit.is_least_squares
-        ):
-            # A square can chase a few remote rows. A true remedy helps the others as well.
+            return gain > -NEAR_TIE
+        if candidate.mends == ("nonlinearity",) and not outliers.in_line:
+            # A square can turn back to catch a few remote rows. A true one helps the others too.
             with suppress(PureregError):
-                return self.gain(candidate, fit, aside=outliers.flagged) > SHARE_OF_GAIN * gain
-        return True
+                if self.gain(candidate, fit, aside=outliers.flagged) < SHARE_OF_GAIN * gain:
+                    return False
+        return gain > NEAR_TIE * candidate.cost
 
     def gain(self, candidate: Candidate, fit: Fit, aside: Bools) -> float:
         """The fall in BIC, on the rows that both fits have, less those set aside."""
@@ -130,19 +121,16 @@ def pinned_rows(fit: Fit) -> int:
 def gross_bic(rest: Any, n: int) -> float:
     """BIC for n rows, when each that this fit lacks has a mean of its own, and so no error."""
     m, k = rest.nobs, n - rest.nobs
-    return float(
-        -2 * rest.log_lik * n / m
-        + n * math.log(m / n)
-        + (rest.bic + 2 * rest.log_lik)
-        + k * (math.log(n) + COST_OF_OUTLIER * k / n)
-    )
+    deviance = -2 * rest.log_lik * n / m + n * math.log(m / n)  # the same RSS, over n rows
+    penalty = rest.bic + 2 * rest.log_lik + k * (math.log(n) + COST_OF_OUTLIER * k / n)
+    return float(deviance + penalty)
 
 
 def t_bic(fit: Fit) -> float:
     """BIC for a fit's residuals as t errors, of the likeliest scale and degrees of freedom."""
     squares, log_lik = fit.normalized_residuals**2, -math.inf
     for df in (1, 2, 4, 8):
-        variance = np.float64(1)
+        variance: Any = 1.0
         for _ in range(10):  # EM: weight each square by the precision that it suggests for its row
             variance = np.mean((df + 1) * squares / (df + squares / variance))
         peak = np.log(dt(0, df) / np.sqrt(variance) / fit.error_scale)

@@ -15,13 +15,12 @@ import numpy as np
 from purereg.advice.columns import Columns
 from purereg.advice.outliers import Outliers
 from purereg.arrays import Floats
-from purereg.covariance import VarExp, VarIdent
-from purereg.covariance.structure import VarianceStructure
+from purereg.covariance import VarExp, VarIdent, VarPower
 from purereg.data import Factor
 from purereg.diagnostics.residuals import check_residuals
-from purereg.diagnostics.samples import standardize
 from purereg.errors import check_choice, quiet
 from purereg.fits.fit import Fit, check_fit
+from purereg.formula.nodes import quote_name
 from purereg.solvers.reml import reml
 
 
@@ -31,38 +30,28 @@ def variance_weights(fit: Fit, *, by: str | None = None) -> Floats:
 
     by   the predictor that the spread follows, a number or a factor; by default the fitted value
 
-    They come from the likeliest of `VarIdent`, `VarPower` and `VarExp`, fitted by `gls`. Use them
-    with `rlm`, which has no variance functions; its outliers take no part in the estimate.
+    They come from the likeliest of `VarIdent`, `VarPower` and `VarExp`, as `gls` fits them.
+    They are for `rlm`, which has no variance functions.
     """
     check_residuals(fit, "variance_weights")
-    columns = Columns.of(fit)
-    named = {None: fit.fitted} | {p.label: p.values for p in columns.predictors} | columns.groups
-    named |= {p.column: p.values for p in columns.predictors if p.label == p.name}
+    columns, X, e = Columns(fit), fit.frame.X[:, fit.solution.kept], fit.residuals
+    named = {p.label: p.values for p in columns.predictors} | columns.groups
     if by is not None:
-        check_choice("by", by, [name for name in named if name])
-    x, X = named[by], fit.frame.X[:, fit.solution.kept]
-    kept = np.ones(fit.nobs, dtype=bool) if fit.is_least_squares else ~Outliers.of(columns).flagged
-    prior = prior_weights(fit)[fit.rows][kept]
+        check_choice("by", by := by if by in named else quote_name(by), named)
+    x = fit.fitted if by is None else named[by]
+    if not fit.is_least_squares:  # keep its estimate, and count an outlier as a large error only
+        X, largest = np.ones((len(e), 1)), abs(e[~Outliers.of(columns).flagged]).max()
+        e = e.clip(-largest, largest)
+    fits = [reml(X, e, kind(x), weights=fit.frame.weights) for kind in variance_functions(x)]
+    weights: Any = max(fits, key=lambda estimate: estimate.log_lik).weights
+    return for_all_rows(fit, weights / prior_weights(fit)[fit.rows])
 
-    def estimate(function: VarianceStructure) -> Any:
-        return reml(X[kept], fit.residuals[kept], function, weights=prior)
 
+def variance_functions(x: Any) -> list[Any]:
+    """The kinds of variance function that can follow these values."""
     if isinstance(x, Factor):
-        fitted = estimate(VarIdent(x.codes[kept]))
-        weights = fitted.errors.fitted_whitener(fitted.peak.theta).weights / prior
-        means = np.bincount(x.codes[kept], weights, len(x.levels)) / np.bincount(
-            x.codes[kept], None, len(x.levels)
-        )
-        return for_all_rows(fit, np.nan_to_num(means, nan=weights.min())[x.codes])
-    # A power of x is an exponential in log x.
-    fits = [
-        (z, estimate(VarExp(z[kept])))
-        for z in map(standardize, [x, np.log(x)][: 1 + int(x.min() > 0)])
-    ]
-    z, best = max(fits, key=lambda pair: pair[1].log_lik)
-    return for_all_rows(
-        fit, np.exp(-2 * best.parameters["expon"] * z.clip(z[kept].min(), z[kept].max()))
-    )
+        return [VarIdent]
+    return [VarPower, VarExp] if x.min() > 0 else [VarExp]
 
 
 @quiet
@@ -73,7 +62,7 @@ def outlier_weights(fit: Fit) -> Floats:
     weight 0 leaves its gap in time.
     """
     check_fit(fit, "outlier_weights")
-    return for_all_rows(fit, 1.0 - Outliers.of(Columns.of(fit)).flagged)
+    return for_all_rows(fit, 1.0 - Outliers.of(Columns(fit)).flagged)
 
 
 def prior_weights(fit: Fit) -> Floats:
