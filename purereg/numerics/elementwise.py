@@ -86,7 +86,7 @@ def clip(x: Reals, low: Reals, high: Reals) -> Reals:
 
 
 def plain(x: Reals) -> Reals:
-    """A number as Python's own float, which is quicker than numpy's in a loop; an array as it is."""
+    """A number as Python's own float, which is quicker than numpy's; an array as it is."""
     return float(x) if isinstance(x, float) else x
 
 
