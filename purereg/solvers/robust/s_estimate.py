@@ -62,7 +62,7 @@ def s_estimate(data: Batch) -> tuple[Floats, Floats]:
     """The coefficients (..., p) and the scale (..., 1) of each data set."""
 
     def criterion(e: Floats) -> tuple[Floats, Floats]:
-        s = m_scale(e, (e.shape[-1] - data.p) / 2, steps=2)  # near enough to rank the starts
+        s = m_scale(e, (e.shape[-1] - data.p) / 2, steps=3)  # near enough to rank the starts
         return s[..., 0], PSI.weight(np.abs(e) / (s + TINY))
 
     starts = min(STARTS_FOR_EACH_CLEAN * 2**data.p, STARTS, affordable_starts(data))
