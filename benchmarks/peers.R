@@ -10,21 +10,20 @@ read_columns <- function(path, rows, names, levels) {
   d
 }
 
-# The same rule as `Stopwatch.least` in peers.py.
+# It stops by the rule of `Stopwatch.is_enough` in peers.py.
 least_time <- function(code, budget, once, cpu) {
-  run <- eval(str2lang(paste("function()", code)), scope)
+  run <- compiler::cmpfun(eval(str2lang(paste("function()", code)), scope))
   processor <- function() sum(proc.time()[-3])
-  times <- c()
-  began <- as.numeric(Sys.time())
+  times <- used <- c()
   repeat {
-    before <- if (cpu) processor()
-    start <- Sys.time()
+    before <- processor()
+    start <- as.numeric(Sys.time())
     scope$result <- run()
-    end <- as.numeric(Sys.time())
-    used <- if (cpu) processor() - before else 0
-    # R counts processor time in whole milliseconds, which is too coarse for a short call.
-    times <- c(times, if (used > 0.015) used else end - as.numeric(start))
-    if (end - began > budget && (length(times) > 1 || times > once)) return(min(times))
+    times <- c(times, as.numeric(Sys.time()) - start)
+    used <- c(used, processor() - before)
+    # R counts processor time in whole milliseconds, and so may be one short.
+    least <- min(times, if (cpu && min(used) > 0.001) min(used) + 0.001)
+    if (length(times) * least > if (length(times) == 1) once else budget) return(least)
   }
 }
 

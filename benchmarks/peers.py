@@ -44,11 +44,18 @@ class Timing:
 @dataclass(frozen=True)
 class Stopwatch:
     budget: float  # seconds to spend on repeating a call
-    once: float = 1.0  # a call that takes longer than this is not repeated
+    once: float = 2.0  # a call that takes longer than this is not repeated
     cpu: bool = False  # count processor time, for a busy machine
 
     def now(self) -> float:
         return time.process_time() + sum(os.times()[2:4]) if self.cpu else time.perf_counter()
+
+    def is_enough(self, times: list[float], elapsed: float) -> bool:
+        """The budget is counted in the least time, so that a slow first call does not use it up."""
+        if len(times) == 1:
+            return times[0] > self.once
+        slow_setup = len(times) >= 5 and elapsed > 3 * self.budget
+        return len(times) * min(times) > self.budget or slow_setup
 
     def least(self, call: Call, **names: Any) -> Timing:
         """The least time of a Python call. The setup is repeated too, so that no fit is reused."""
@@ -60,8 +67,7 @@ class Stopwatch:
             start = self.now()
             scope["result"] = eval(code, scope)
             times.append(self.now() - start)
-            spent = time.perf_counter() - began > self.budget
-            if spent and (len(times) > 1 or times[0] > self.once):
+            if self.is_enough(times, time.perf_counter() - began):
                 return Timing(min(times), np.ravel(eval(call.answer, scope)).astype(float))
             exec(setup, scope)
 

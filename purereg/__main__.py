@@ -4,6 +4,7 @@ Loading numpy and the package takes most of a short run, so nothing is imported 
 provided for.
 """
 
+import gc
 import os
 import sys
 
@@ -15,8 +16,11 @@ def main() -> int:
 
         if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:  # as in a background job
             signal.signal(signal.SIGINT, interrupted)
+        gc.disable()  # imports leave no garbage, and looking for it takes a tenth of a short run
         from purereg import command
 
+        gc.freeze()
+        gc.enable()
         return command.main(program="python -m purereg" if __name__ == "__main__" else "purereg")
     except KeyboardInterrupt:
         return interrupted()
