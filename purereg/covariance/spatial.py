@@ -26,7 +26,7 @@ import numpy as np
 
 from purereg.arrays import Floats
 from purereg.covariance.parameters import Log, Logistic, Parameter, check_fixed
-from purereg.covariance.rows import Rows, check_pairs, named, within
+from purereg.covariance.rows import Rows, named, within
 from purereg.covariance.structure import Correlation, CorrelationStructure, InverseRoot
 from purereg.errors import PureregError, check_choice
 from purereg.numerics.cholesky import inverse_cholesky
@@ -114,32 +114,30 @@ class SpatialCorrelation(Correlation):
         if asked.nugget:
             fixed = None if asked.nugget is True else asked.nugget
             nugget = Parameter(
-                "nugget", Logistic(0, 1), fixed, (-30, 15), (-3, -0.5), NUGGET_MEANINGS
+                "nugget", Logistic(0, 1), fixed, (-18, 25), (-1.5, 1.5), NUGGET_MEANINGS
             )
             self.parameters.append(nugget)
 
     def range_parameter(self) -> Parameter:
         """The range, with starts from the distance between neighbours to beyond the longest."""
-        if self.asked.range is not None:
+        nearest = [d.min(axis=-1, initial=np.inf, where=d > 0).ravel() for d in self.distances]
+        nearest = np.concatenate([each[each < np.inf] for each in nearest])
+        if self.asked.range is None and not nearest.size:
+            raise PureregError("range cannot be estimated: no group has rows at two places")
+        if not nearest.size:
             return Parameter("range", Log(), self.asked.range, (-np.inf, np.inf))
-        check_pairs("range", self.groups)
-        nearest = np.concatenate(
-            [d.min(-1, initial=np.inf, where=d > 0).ravel() for d in self.distances]
-        )
-        if not (nearest := nearest[nearest < np.inf]).size:
-            raise PureregError("range cannot be estimated: each group's rows are all at one place")
         unit, spherical = float(np.median(nearest)), self.asked.kind == "spherical"
         shortest, longest = np.log(
             [nearest.min() / unit, max(d.max() for d in self.distances) / unit]
         )
         # Among few places, one close pair can make a peak. And the spherical likelihood has a kink
         # in its curvature at every distance, so its peaks lie closer together.
-        close = np.log(np.sort(nearest)[len(nearest) // 25] / unit)
-        first, stride = (close + 0.15, 0.3) if spherical else (close - 0.2, 1.0)
-        starts = np.arange(first, longest + 1.2, stride)
+        close = np.log(np.sort(nearest)[min(len(nearest) // 2, len(nearest) ** 2 // 1000)] / unit)
+        first, stride = (close + 0.15, 0.3) if spherical else (close - 0.2, 1.2)
+        starts = np.arange(first, longest + 1, stride)
         beyond = 7 if self.asked.kind == "gaussian" else 14  # so that γ is 1e-6 at most
         bounds = shortest - (0.1 if spherical else 3.5), longest + beyond
-        return Parameter("range", Log(unit), None, bounds, list(starts), RANGE_MEANINGS)
+        return Parameter("range", Log(unit), self.asked.range, bounds, list(starts), RANGE_MEANINGS)
 
     def refuse_ties(self, rows: Rows) -> None:
         """Without a nugget, two errors at one place would have to be equal."""
@@ -151,9 +149,16 @@ class SpatialCorrelation(Correlation):
                     "same place; allow for that with nugget=True, or name a group"
                 )
 
+    def linked(self, theta: Floats) -> Floats:
+        """We search for the nugget relative to γ between neighbours, which the data pin down."""
+        if self.asked.nugget is not True:
+            return theta
+        between_neighbours = SEMIVARIOGRAMS[self.asked.kind](np.exp(-theta[..., 0]))
+        return np.stack([theta[..., 0], theta[..., 1] + np.log(between_neighbours)], axis=-1)
+
     def semivariogram(self, theta: Floats, distance: Floats) -> Floats:
         """1 - the correlation of two different rows. Shapes: (..., k), d -> (..., *d.shape)."""
-        theta = theta.reshape(*theta.shape[:-1], *[1] * distance.ndim, -1)
+        theta = self.linked(theta).reshape(*theta.shape[:-1], *[1] * distance.ndim, -1)
         gamma = SEMIVARIOGRAMS[self.asked.kind](
             distance / self.parameters[0].link.value(theta[..., 0])
         )

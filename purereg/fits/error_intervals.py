@@ -71,7 +71,7 @@ class Intervals:
 
 def intervals(fit: WaldFit, shape: Uncertainty, level: float, inference: str) -> Intervals:
     """All of a fit's intervals, and nlme's too if they differ."""
-    errors, theta = shape.errors, shape.peak.theta
+    errors, theta = shape.errors, shape.optimum.theta
     combinations, ends = fit.coefficients, linked_ends(shape, level, inference)
     if inference == "nlme":
         combinations = replace(combinations, df=np.full(len(fit.names), float(fit.df_residual)))
@@ -88,19 +88,19 @@ def intervals(fit: WaldFit, shape: Uncertainty, level: float, inference: str) ->
 
 def parameter_table(shape: Uncertainty, level: float, inference: str) -> Table:
     """Each parameter's `estimate`, `lower` and `upper`."""
-    return table_of(shape.errors, shape.peak.theta, linked_ends(shape, level, inference))
+    return table_of(shape.errors, shape.optimum.theta, linked_ends(shape, level, inference))
 
 
 def linked_ends(shape: Uncertainty, level: float, inference: str) -> Floats:
     """The interval of each estimated parameter, on its link's scale: (k, 2)."""
     check_probability("level", level)
-    z, k = float(qnorm((1 + level) / 2)), len(shape.peak.theta)
+    z, k = float(qnorm((1 + level) / 2)), len(shape.optimum.theta)
     if inference != "nlme" or not k:
         profiles = (shape.profile(j) for j in with_progress(range(k), "intervals"))
         return np.array([profile.interval(z) for profile in profiles]).reshape(k, 2)
     margin = np.where(shape.curved, z * shape.standard_errors[:-1], np.inf)
-    margin[shape.peak.on_boundary] = np.nan
-    return shape.errors.linked(shape.peak.theta)[:, None] + np.outer(margin, [-1, 1])
+    margin[shape.optimum.on_boundary] = np.nan
+    return shape.errors.linked(shape.optimum.theta)[:, None] + np.outer(margin, [-1, 1])
 
 
 def sigma_ends(shape: Uncertainty, level: float, inference: str) -> Floats:
@@ -110,7 +110,7 @@ def sigma_ends(shape: Uncertainty, level: float, inference: str) -> Floats:
         return np.sqrt(N / qchisq(tails[::-1], N))
     if inference != "nlme":
         return np.exp(shape.sigma_profile().interval(float(qnorm(tails[1]))))
-    error = np.nan if shape.peak.on_boundary.any() else shape.standard_errors[-1]
+    error = np.nan if shape.optimum.on_boundary.any() else shape.standard_errors[-1]
     return np.exp(qnorm(tails) * error)
 
 
@@ -138,7 +138,7 @@ def profile_table(
     shape: Uncertainty, log_lik: float, phi_step: Any, name: str | None, values: Any
 ) -> Table:
     """The profile likelihood of one parameter, on the scale on which the peak is `log_lik`."""
-    errors, top = shape.errors, shape.likelihood.at(shape.peak.theta)[0]
+    errors, top = shape.errors, shape.likelihood.at(shape.optimum.theta)[0]
     if name is None and values is None and isinstance(errors.correlation, AR1Correlation):
         name, link = "phi_step", errors.correlation.link
         whole_range = np.arange(0 if link.continuous else -99, 100) / 100
@@ -161,14 +161,16 @@ def profile_table(
     profile, parameter = shape.profile(j), errors.free[j]
     if values is None:
         low, high = (profile.end(side, z=3.0).value for side in (-1, 1))
-        linked = np.union1d(np.linspace(low, high, 40), errors.linked(shape.peak.theta)[j])
-        values = parameter.link.value(linked)
+        linked = np.union1d(np.linspace(low, high, 40), errors.linked(shape.optimum.theta)[j])
+        reached = np.isfinite(heights := profile.at(linked))
+        values, heights = parameter.link.value(linked[reached]), heights[reached]
     else:
         values = as_numbers(values, "values")
         linked = parameter.link.theta(values)
         for value in values[np.isnan(linked)][:1]:
             raise PureregError(f"{name} cannot be {value:g}")
-    return Table({name: values, "log_lik": profile.at(linked) - top + log_lik})
+        heights = profile.at(linked)
+    return Table({name: values, "log_lik": heights - top + log_lik})
 
 
 def as_numbers(values: Any, name: str) -> Floats:

@@ -38,7 +38,7 @@ from purereg.formula import Frame
 from purereg.numerics.scaling import unscale_rows
 from purereg.printing import Text
 from purereg.solvers.least_squares import Solution, least_squares
-from purereg.solvers.likelihood.peak import Peak
+from purereg.solvers.likelihood.optimum import Optimum
 from purereg.solvers.likelihood.uncertainty import Uncertainty, degrees_of_freedom
 from purereg.solvers.qr import triangular_factor
 from purereg.solvers.reml import Likelihood, correct, maximise_likelihood, unitless_rows
@@ -53,7 +53,7 @@ class GlsFit(WaldFit):
     correlation, variances, method, inference   as they were asked for
     exact_fit     always False, since `gls` refuses an exact fit
 
-    `peak` holds the estimate of θ, and `followed` the fitted values that a variance follows.
+    `optimum` holds the estimate of θ, and `followed` the fitted values that a variance follows.
     """
 
     fitter = "gls"
@@ -63,7 +63,7 @@ class GlsFit(WaldFit):
     method: str
     inference: str
     log_lik: float
-    peak: Peak
+    optimum: Optimum
     followed: Floats | None
 
     @classmethod
@@ -95,11 +95,16 @@ class GlsFit(WaldFit):
             method=method,
             inference=inference,
             log_lik=found.log_lik,
-            peak=found.peak,
+            optimum=found.optimum,
             followed=found.errors.rows.fitted,
         )
         vars(fit)["errors"] = found.errors  # as good as the one that would be derived
         return fit
+
+    @property
+    def converged(self) -> bool:
+        """Whether the search for the errors' parameters settled."""
+        return self.optimum.converged
 
     @property
     def sigma(self) -> float:
@@ -116,12 +121,12 @@ class GlsFit(WaldFit):
     @quiet
     def parameter_values(self) -> dict[str, float]:
         """Their estimates by name, without the work of finding intervals."""
-        return self.errors.values(self.peak.theta)
+        return self.errors.values(self.optimum.theta)
 
     @property
     def on_boundary(self) -> bool:
         """Whether the likelihood is as good as highest at an end of some parameter's range."""
-        return bool(self.peak.on_boundary.any())
+        return bool(self.optimum.on_boundary.any())
 
     @property
     def phi(self) -> float:
@@ -142,7 +147,7 @@ class GlsFit(WaldFit):
     @property
     def n_parameters(self) -> int:
         """The coefficients, σ, and those of the errors' parameters that were estimated."""
-        return self.rank + 1 + len(self.peak.theta)
+        return self.rank + 1 + len(self.optimum.theta)
 
     @property
     def aic(self) -> float:
@@ -186,11 +191,11 @@ class GlsFit(WaldFit):
     def summary(self) -> Text:
         criteria = {"AIC": self.aic, "AICc": self.aicc, "BIC": self.bic, "logLik": self.log_lik}
         title = f"Generalized least squares fit by {self.method}"
-        return error_summary.page(self, title, criteria, self.errors, self.peak)
+        return error_summary.page(self, title, criteria, self.errors, self.optimum)
 
     @quiet
     def warnings(self) -> list[str]:
-        return super().warnings() + error_summary.warnings(self.errors, self.peak)
+        return super().warnings() + error_summary.warnings(self.errors, self.optimum)
 
     # The rest is for the code that works with fits.
 
@@ -207,7 +212,7 @@ class GlsFit(WaldFit):
         """The shape of the likelihood around its peak."""
         Qe = unitless_rows(self.frame.X, self.solution, self.residuals)
         return Uncertainty(
-            Likelihood(Qe, self.errors, self.method == "REML"), self.errors, self.peak
+            Likelihood(Qe, self.errors, self.method == "REML"), self.errors, self.optimum
         )
 
     @frozen_property
@@ -226,7 +231,7 @@ class GlsFit(WaldFit):
     @cached_property
     @quiet
     def whitener(self) -> Whitener:  # type: ignore[override]
-        return self.errors.fitted_whitener(self.peak.theta)
+        return self.errors.fitted_whitener(self.optimum.theta)
 
     @property
     def error_scale(self) -> float:
@@ -273,7 +278,7 @@ class GlsFit(WaldFit):
         correlation, distance = self.errors.correlation, np.asarray(distance, dtype=float)
         if correlation is None:
             return np.zeros(distance.shape)
-        theta = self.errors.theta_of(correlation, self.peak.theta)
+        theta = self.errors.theta_of(correlation, self.optimum.theta)
         return correlation.at_distance(theta, distance.ravel()).reshape(distance.shape)
 
     @quiet
@@ -295,14 +300,15 @@ class GlsFit(WaldFit):
 
     def stored(self) -> dict[str, Any]:
         own = super().stored()
+        own["peak"] = dict(vars(own.pop("optimum")))
         structures = filter(None, [own.pop("correlation"), *own.pop("variances")])
         plain = [(type(each).__name__, dict(vars(each))) for each in structures]
-        return own | {"structures": plain, "peak": dict(vars(self.peak))}
+        return own | {"structures": plain}
 
     @classmethod
     def restored(cls, shared: dict[str, Any], own: dict[str, Any]) -> "GlsFit":
-        own = own | {"peak": Peak(**own["peak"])}
-        listed = []
+        own, listed = dict(own), []
+        own["optimum"] = Optimum(**own.pop("peak"))
         for name, stored in own.pop("structures"):
             options = dict(stored)
             listed.append(getattr(covariance, name)(*options.pop("coordinates", ()), **options))
@@ -331,7 +337,7 @@ class GlsFit(WaldFit):
         """
         ordinary, restricted = solve_frame(replace(self.frame, y=y)), self.method == "REML"
         held = replace(self.errors, asked=[])
-        return maximise_likelihood(self.frame.X, ordinary, held, restricted, self.peak).log_lik
+        return maximise_likelihood(self.frame.X, ordinary, held, restricted, self.optimum).log_lik
 
     def new_weights(self, weights: Any, source: Source) -> Floats:
         known = super().new_weights(weights, source)
@@ -341,5 +347,5 @@ class GlsFit(WaldFit):
         predicted = self.centred_coef.at(X) + (0 if offset is None else offset)
         rows, complete = new_rows(self.variances, source, self.frame, predicted)
         modelled = np.full(len(X), np.nan)
-        modelled[complete] = self.errors.weights_of(rows, self.peak.theta)
+        modelled[complete] = self.errors.weights_of(rows, self.optimum.theta)
         return known * modelled

@@ -4,11 +4,12 @@ Near x, f is about a quadratic with the gradient g and the curvature H = -f'', b
 from finite differences. Newton's method steps to the quadratic's top, x + H⁻¹g. Far from a peak
 the quadratic may have no top, or a distant one, so the step is damped to (H + λI)⁻¹g, with the
 least λ that keeps it within a trusted radius. The radius shrinks whenever a step fails to climb.
-A variable that presses against one of its bounds stays there while the others move.
+A variable that presses against one of its bounds stays there while the others move. With many
+variables H costs too much to measure, so it is learnt from how g changes along the way (BFGS).
 
 f takes many points at once, as the rows of an array, and gives NaN where it is not defined.
 
-Nocedal and Wright (2006), Numerical Optimization, chapters 4 and 8.
+Nocedal and Wright (2006), Numerical Optimization, chapters 4, 6 and 8.
 
 >>> f = lambda x: np.sin(x[:, 0]) - (x[:, 1] - x[:, 0]) ** 2
 >>> maximise(f, np.zeros(2), np.array([[-3, -3], [3, 3]])).x.round(6)
@@ -25,6 +26,7 @@ import numpy as np
 from purereg.arrays import Floats, Ints
 from purereg.errors import quiet
 from purereg.numerics.cholesky import inverse_cholesky
+from purereg.progress import with_progress
 
 Function: TypeAlias = Callable[[Floats], Floats]
 
@@ -32,7 +34,8 @@ Function: TypeAlias = Callable[[Floats], Floats]
 SPACING = 2.5e-4  # of the differences: the gradient's error is about its square
 FIRST_RADIUS = 2.0
 SETTLED = 2.5e-4  # a step this short leaves an error of about its square
-MAX_STEPS = 60
+MAX_STEPS = 100
+FEW = 7  # variables; with more, on VarIdent, BFGS needed fewer values of f than Newton did
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,23 +57,26 @@ def maximise(f: Function, start: Floats, bounds: Floats, tolerance: float = 1e-9
     """
     low, high = bounds
     x, radius, last = start.clip(low, high), FIRST_RADIUS, np.zeros(len(start))
-    value, g, H = derivatives(f, x)
-    for _ in range(MAX_STEPS):
+    few = len(x) <= FEW
+    value, g, H = derivatives(f, x, cross=few)
+    for _ in with_progress(range(MAX_STEPS), "searching"):
         free = ((x > low) | (g > 0)) & ((x < high) | (g < 0)) & np.isfinite(H.diagonal())
         step = np.zeros(len(x))
         if g[free].any():
             step[free] = damped_step(g[free], H[free][:, free], radius)
         length, gain = np.abs(step).max(initial=0), float(g[free] @ step[free]) / 2
-        if length < SETTLED or (gain < tolerance and length < 0.02):
+        if (few and length < SETTLED) or (gain < tolerance and length < 0.02):
             return Maximum((x + step).clip(low, high), value + gain, g, H, True)
         if not gain > tolerance:
             return Maximum(x, value, g, H, True)
         # Where f levels off like -exp(-x), each step is 1, for ever. There we double our stride.
         creeping = (step * last > 0) & (np.abs(step) > 0.8) & (np.abs(step) < 1.2)
         trial = (x + np.where(creeping, step * 2 * np.abs(last).max(), step)).clip(low, high)
-        there = derivatives(f, trial)
-        if there[0] > value:
-            x, last, (value, g, H), radius = trial, trial - x, there, max(radius, 2 * length)
+        new_value, new_g, new_H = derivatives(f, trial, cross=few)
+        if new_value > value:
+            last, radius = trial - x, max(radius, 2 * length)
+            H = new_H if few else secant_update(H, new_H.diagonal(), last, g - new_g)
+            x, value, g = trial, new_value, new_g
         else:
             last, radius = 0 * last, radius if creeping.any() else length / 4
     return Maximum(x, value, g, H, False)
@@ -105,10 +111,15 @@ def damped_step(g: Floats, H: Floats, radius: float) -> Floats:
     return steps[(np.abs(steps).max(axis=1) <= radius).argmax()]
 
 
-def derivatives(f: Function, x: Floats, h: float = SPACING) -> tuple[float, Floats, Floats]:
-    """f, its gradient and its curvature -f'', by central differences along axes and diagonals."""
+def derivatives(
+    f: Function, x: Floats, h: float = SPACING, *, cross: bool = True
+) -> tuple[float, Floats, Floats]:
+    """f, its gradient and its curvature -f'', by central differences along axes and diagonals.
+
+    Without the `cross` terms, which take k² values of f, the curvature is just its diagonal.
+    """
     k = len(x)
-    moves, i, j = stencil(k)
+    moves, i, j = stencil(k, cross)
     values = f(x + h * moves)
     ahead, behind = (values[1:] - values[0]).reshape(2, -1)
     second = -(ahead + behind) / h**2  # along eᵢ it is Hᵢᵢ; along eᵢ + eⱼ, Hᵢᵢ + 2Hᵢⱼ + Hⱼⱼ
@@ -117,14 +128,25 @@ def derivatives(f: Function, x: Floats, h: float = SPACING) -> tuple[float, Floa
     return float(values[0]), (ahead - behind)[:k] / (2 * h), H
 
 
-def precise_curvature(f: Function, x: Floats, h: float = 0.005) -> Floats:
-    """-f'' to about eight digits: the h² errors of two wide spacings cancel (Richardson)."""
-    return (4 * derivatives(f, x, h)[2] - derivatives(f, x, 2 * h)[2]) / 3
+def secant_update(H: Floats, diagonal: Floats, move: Floats, fall: Floats) -> Floats:
+    """The curvature after a move over which the gradient fell by so much: BFGS's update.
+
+    H is first rescaled to the new `diagonal`, as long as that changes by much.
+    """
+    ratio = np.sqrt(np.abs(diagonal / H.diagonal()))
+    if np.abs(move).max() > 0.1 and np.isfinite(ratio).all():
+        H = H * np.outer(ratio, ratio)
+    expected = H @ move
+    if not (fall @ move > 0 and expected @ move > 0):
+        return np.diag(diagonal)
+    return (
+        H + np.outer(fall, fall) / (fall @ move) - np.outer(expected, expected) / (expected @ move)
+    )
 
 
 @cache
-def stencil(k: int) -> tuple[Floats, Ints, Ints]:
+def stencil(k: int, cross: bool) -> tuple[Floats, Ints, Ints]:
     """No move, a move along each axis and each pair i < j of axes, and the opposite moves."""
-    axes, (i, j) = np.eye(k), np.triu_indices(k, 1)
+    axes, (i, j) = np.eye(k), np.triu_indices(k if cross else 0, 1)
     ahead = np.vstack([axes, axes[i] + axes[j]])
     return np.vstack([np.zeros((1, k)), ahead, -ahead]), i, j

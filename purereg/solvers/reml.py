@@ -37,10 +37,11 @@ from purereg.covariance.whitener import Whitener
 from purereg.errors import check_choice, quiet
 from purereg.numerics.scaling import norm, unscale_rows
 from purereg.numerics.triangular import invert
+from purereg.progress import with_progress
 from purereg.solvers.inputs import as_weights, regression_arrays
 from purereg.solvers.least_squares import Solution, least_squares
 from purereg.solvers.likelihood.checks import check_estimable
-from purereg.solvers.likelihood.peak import Peak, find_peak
+from purereg.solvers.likelihood.optimum import Optimum, find_optimum
 from purereg.solvers.likelihood.shrinking import shrink
 from purereg.solvers.linear.centring import Basis, centred_product
 from purereg.solvers.qr import triangular_factor
@@ -83,11 +84,15 @@ def reml(
 
 
 def maximise_likelihood(
-    X: Floats, ordinary: Solution, errors: ErrorModel, restricted: bool, peak: Peak | None = None
+    X: Floats,
+    ordinary: Solution,
+    errors: ErrorModel,
+    restricted: bool,
+    optimum: Optimum | None = None,
 ) -> "Estimate":
     """Find the θ at which ℓ peaks, and correct the ordinary fit for it.
 
-    Given an earlier `peak`, the search only climbs from there.
+    Given an earlier `optimum`, the search only goes on from there.
     If the variance follows the fitted values, θ and β take turns until neither moves.
     """
     check_estimable(ordinary, errors)
@@ -95,8 +100,8 @@ def maximise_likelihood(
     residuals = Qe[:, -1] * ordinary.residual_norm
     for _ in range(MAX_TURNS):
         likelihood = Likelihood(Qe, errors, restricted)
-        peak = find_peak(likelihood, errors, earlier=peak, rough=likelihood.rough)
-        L = errors.fitted_whitener(peak.theta)
+        optimum = find_optimum(likelihood, errors, earlier=optimum, rough=likelihood.rough)
+        L = errors.fitted_whitener(optimum.theta)
         log_lik, triangle = profile_likelihood(L, Qe, likelihood.N, restricted)
         earlier, (solution, residuals) = residuals, correct(X, ordinary, Qe, triangle, L)
         moved = earlier - residuals  # the change of the fitted values
@@ -104,11 +109,11 @@ def maximise_likelihood(
             break
         errors = errors.following(errors.rows.fitted + moved)
     else:
-        peak = replace(peak, converged=False)
+        optimum = replace(optimum, converged=False)
 
     # Back in the units of X and y, r grows by ‖e‖, and det R by that of the ordinary fit.
     log_lik -= likelihood.N * np.log(ordinary.residual_norm) + restricted * ordinary.log_det / 2
-    return Estimate(solution, residuals, errors, peak, float(log_lik), likelihood.N)
+    return Estimate(solution, residuals, errors, optimum, float(log_lik), likelihood.N)
 
 
 def unitless_rows(X: Floats, solution: Solution, residuals: Floats) -> Floats:
@@ -153,14 +158,14 @@ class Estimate:
 
     solution    least squares on the whitened rows
     residuals   y - Xβ, not whitened
-    errors      the model V(θ), and `peak` its estimate
+    errors      the model V(θ), and `optimum` its estimate
     log_lik     ℓ there; N is n - p under REML, and n under ML
     """
 
     solution: Solution
     residuals: Floats
     errors: ErrorModel
-    peak: Peak
+    optimum: Optimum
     log_lik: float
     N: int
 
@@ -177,12 +182,12 @@ class Estimate:
     @property
     def parameters(self) -> dict[str, float]:
         """The structures' parameters by name, as nlme defines them."""
-        return self.errors.values(self.peak.theta)
+        return self.errors.values(self.optimum.theta)
 
     @property
     def weights(self) -> Floats | None:
         """σ² over each error's variance: the known weights times the variance functions'."""
-        return self.errors.fitted_whitener(self.peak.theta).weights
+        return self.errors.fitted_whitener(self.optimum.theta).weights
 
     def __repr__(self) -> str:
         shown = (
@@ -211,18 +216,16 @@ class Likelihood:
 
     def __call__(self, thetas: Floats) -> Floats:
         """ℓ at each row of `thetas`."""
-        return np.concatenate([self.at(thetas[some])[0] for some in self.batches(thetas)])
+        return self.with_residual(thetas)[0]
 
     def at(self, theta: Floats) -> tuple[Floats, Floats]:
         """ℓ and the triangle, at one θ or a few."""
         return profile_likelihood(self.model.whitener(theta), self.Xy, self.N, self.restricted)
 
-    def log_sigma(self, thetas: Floats) -> tuple[Floats, Floats]:
-        """ℓ and the best log σ, up to a constant, at each row of `thetas`."""
-        results = [self.at(thetas[some]) for some in self.batches(thetas)]
-        r = np.concatenate([triangle[:, -1, -1] for _, triangle in results])
-        return np.concatenate([log_lik for log_lik, _ in results]), np.log(np.abs(r))
-
-    def batches(self, thetas: Floats) -> list[slice]:
-        """Slices of `thetas` that are small enough to take at once."""
-        return row_blocks(len(thetas), self.batch)
+    def with_residual(self, thetas: Floats) -> tuple[Floats, Floats]:
+        """ℓ and r at each row of `thetas`."""
+        log_lik, r = np.empty((2, len(thetas)))
+        for some in with_progress(row_blocks(len(thetas), self.batch), "likelihood"):
+            log_lik[some], triangles = self.at(thetas[some])
+            r[some] = triangles[:, -1, -1]
+        return log_lik, r

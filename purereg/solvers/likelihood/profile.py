@@ -48,17 +48,17 @@ class Profile:
     """The profile likelihood of one parameter, on its link's scale."""
 
     evaluate: Pair  # ℓ and the parameter, at each row of an array of points
-    peak: Floats
+    optimum: Floats
     bounds: Floats
     spread: float  # about the parameter's standard error
     coordinate: int | None = None  # which entry of x it is, if it is one
 
     @classmethod
     def of_coordinate(
-        cls, f: Function, j: int, peak: Floats, bounds: Floats, spread: float
+        cls, f: Function, j: int, optimum: Floats, bounds: Floats, spread: float
     ) -> "Profile":
         """The profile of x[j]."""
-        return cls(lambda x: (f(x), x[:, j]), peak, bounds, spread, j)
+        return cls(lambda x: (f(x), x[:, j]), optimum, bounds, spread, j)
 
     def interval(self, z: float) -> Floats:
         """The lower and the upper end; infinite where the profile never drops that far."""
@@ -67,7 +67,7 @@ class Profile:
 
     def end(self, side: int, z: float, digits: int = 6) -> Point:
         """Where the profile has dropped by z²/2 on one side, or else where its range ends."""
-        top = self.point(self.peak)
+        top = self.point(self.optimum)
         visited = {top.value: top}
 
         def excess(target: float) -> float:
@@ -85,17 +85,19 @@ class Profile:
 
     def at(self, values: Floats) -> Floats:
         """The log-likelihood at each value, working outwards from the peak."""
-        if len(self.peak) == 1 and self.coordinate == 0:
+        if len(self.optimum) == 1 and self.coordinate == 0:
             return self.evaluate(values[:, None])[0]
-        top, result = self.point(self.peak), np.empty(len(values))
+        top, result = self.point(self.optimum), np.empty(len(values))
         last = {True: top, False: top}
         for i in np.argsort(np.abs(values - top.value)):
             point, target = last[values[i] > top.value], values[i]
-            for _ in range(10):  # aim beyond the value by as much as the penalty fell short
-                point = self.near(target, point.x)
+            for _ in range(40):  # in short strides, lest the other parameters leave their peak
+                stride = np.clip(target - point.value, -4 * self.spread, 4 * self.spread)
+                point = self.near(point.value + stride, point.x)
                 if abs(miss := values[i] - point.value) < 1e-6 * self.spread:
                     break
-                target += miss
+                if abs(stride) < 4 * self.spread:
+                    target += miss  # aim beyond the value by as much as the penalty fell short
             last[values[i] > top.value] = point
             result[i] = point.log_lik if abs(miss) < 1e-3 * self.spread else np.nan
         return result

@@ -24,12 +24,13 @@ from purereg.covariance.structure import Part, quasi_difference
 from purereg.numerics.scaling import scale_rows
 from purereg.solvers.qr import factor_of_blocks
 
+SMALL = 1000  # numbers; whitening so few costs less than one triangle, timed on AR(1)
 ROWS_A_KIND = 40  # with fewer, on AR(1) series with gaps, the triangles cost more than they saved
 
 
 def shrink(Xy: Floats, errors: ErrorModel) -> tuple[Floats, Any]:
     """Fewer rows with the same likelihood, if there are such, and the model to whiten them."""
-    if len(errors.parts) != 1 or not errors.free:
+    if len(errors.parts) != 1 or not errors.free or Xy.size < SMALL:
         return Xy, errors
     Z, [part] = scale_rows(Xy, errors.weights).T, errors.parts
     alike = part.alike(Z)

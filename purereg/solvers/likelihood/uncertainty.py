@@ -27,10 +27,10 @@ import numpy as np
 from purereg.arrays import Bools, Floats
 from purereg.covariance.error_model import ErrorModel
 from purereg.numerics.cholesky import inverse_cholesky
-from purereg.numerics.newton import precise_curvature
+from purereg.numerics.newton import derivatives
 from purereg.numerics.scaling import row_norms
 from purereg.numerics.triangular import invert
-from purereg.solvers.likelihood.peak import Peak
+from purereg.solvers.likelihood.optimum import Optimum
 from purereg.solvers.likelihood.profile import Profile
 from purereg.solvers.reml import Likelihood
 
@@ -52,17 +52,17 @@ class Uncertainty:
 
     likelihood: Likelihood
     errors: ErrorModel
-    peak: Peak
+    optimum: Optimum
 
     def covariance_gradients(self) -> Floats:
         """The slope of log Cov(b) along each direction, σ's first: (directions, p, p)."""
-        theta, N = self.peak.theta, self.likelihood.N
+        theta, N = self.optimum.theta, self.likelihood.N
         gradients = [np.sqrt(2 / N) * np.eye(self.triangle.shape[-1] - 1)]
         for direction in self.directions:
             h = NUDGE / np.abs(direction).max()
             ahead, behind = self.log_covariance(theta + np.outer([h, -h], direction))
             gradients.append((ahead - behind) / (2 * h))
-        lower, upper = self.peak.at_lower, self.peak.at_upper
+        lower, upper = self.optimum.at_lower, self.optimum.at_upper
         for j in np.flatnonzero(~self.curved):
             sides = [-1] if upper[j] > lower[j] else [1] if lower[j] > upper[j] else [-1, 1]
             ends = np.array([self.profile(int(j)).end(side, 1.0, digits=2).x for side in sides])
@@ -80,19 +80,21 @@ class Uncertainty:
 
     @cached_property
     def triangle(self) -> Floats:
-        """That of the whitened rows at the peak: a multiple of the identity, up to signs."""
-        return self.likelihood.at(self.peak.theta)[1]
+        """That of the whitened rows at the optimum: a multiple of the identity, up to signs."""
+        return self.likelihood.at(self.optimum.theta)[1]
 
     @cached_property
     def curvature(self) -> Floats:
         """H, the observed information about θ."""
-        return precise_curvature(self.likelihood, self.peak.theta)
+        return derivatives(self.likelihood, self.optimum.theta, h=5e-4)[
+            2
+        ]  # good to about seven digits
 
     @cached_property
     def curved(self) -> Bools:
         """The parameters in which ℓ has a peak with a curvature to go by."""
-        curved = np.zeros(len(self.peak.theta), dtype=bool)
-        for j in np.flatnonzero(~self.peak.on_boundary):
+        curved = np.zeros(len(self.optimum.theta), dtype=bool)
+        for j in np.flatnonzero(~self.optimum.on_boundary):
             curved[j] = True
             curved[j] = inverse_cholesky(self.curvature[curved][:, curved])[-1, -1] ** -2 > PLATEAU
         return curved
@@ -109,9 +111,9 @@ class Uncertainty:
 
     def with_sigma(self, thetas: Floats) -> tuple[Floats, Floats]:
         """ℓ, and beside each parameter on its link's scale the best log(σ / σ̂), at each θ."""
-        log_lik, log_r = self.likelihood.log_sigma(thetas)
-        moved = self.errors.level(thetas) - self.errors.level(self.peak.theta)
-        log_sigma = log_r - np.log(np.abs(self.triangle[-1, -1])) - moved
+        log_lik, r = self.likelihood.with_residual(thetas)
+        moved = self.errors.level(thetas) - self.errors.level(self.optimum.theta)
+        log_sigma = np.log(np.abs(r / self.triangle[-1, -1])) - moved
         return log_lik, np.column_stack([self.errors.linked(thetas), log_sigma])
 
     @cached_property
@@ -120,13 +122,13 @@ class Uncertainty:
         variance = np.append(np.zeros(len(self.curved)), 1 / (2 * self.likelihood.N))
         for direction in self.directions:
             h = NUDGE / np.abs(direction).max()
-            ahead, behind = self.with_sigma(self.peak.theta + np.outer([h, -h], direction))[1]
+            ahead, behind = self.with_sigma(self.optimum.theta + np.outer([h, -h], direction))[1]
             variance += ((ahead - behind) / (2 * h)) ** 2
         return np.sqrt(variance)
 
     def profile(self, j: int) -> Profile:
         """The profile likelihood of parameter j."""
-        theta, bounds, errors = self.peak.theta, self.errors.bounds, self.errors
+        theta, bounds, errors = self.optimum.theta, self.errors.bounds, self.errors
         spread = float(min(self.standard_errors[j], 1.0)) if self.curved[j] else 1.0
         anywhere = np.sqrt(np.arange(2.0, len(theta) + 2))
         if errors.linked(anywhere)[j] == anywhere[j]:
@@ -146,4 +148,4 @@ class Uncertainty:
 
         bounds = np.column_stack([self.errors.bounds, [-np.inf, np.inf]])
         spread = float(min(self.standard_errors[-1], 0.3))
-        return Profile(evaluate, np.append(self.peak.theta, 0), bounds, spread)
+        return Profile(evaluate, np.append(self.optimum.theta, 0), bounds, spread)

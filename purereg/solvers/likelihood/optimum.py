@@ -1,17 +1,18 @@
 """Where is the likelihood highest, and is that a peak at all?
 
-It may have several peaks, so we look over a grid of starts and climb from the best of them. It may
+It may have several peaks, so we look over a grid of starts and run Newton from the best. It may
 also level off towards an end of a parameter's range, where it has no peak, or be level throughout.
 So we compare the top with the ends, and say which parameters the data do not hold away from them.
 
 >>> from purereg.covariance import AR1
 >>> from purereg.covariance.rows import Rows
 >>> errors = ErrorModel.of([AR1()], Rows(9), None)
->>> find_peak(lambda theta: -np.exp(-theta[:, 0]), errors).at_upper
+>>> find_optimum(lambda theta: -np.exp(-theta[:, 0]), errors).at_upper
 array([ True])
 """
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,21 +22,20 @@ from purereg.covariance.error_model import ErrorModel
 from purereg.errors import PureregError
 from purereg.numerics.cholesky import inverse_cholesky
 from purereg.numerics.newton import Function, Maximum, maximise, maximise_holding
-from purereg.progress import with_progress
 
 # Differences of log-likelihood:
 LEVEL = 1e-7  # a peak that stands no higher above an end is at that end
 FLAT = 1e-4  # a likelihood that varies less over a parameter's whole range says nothing about it
 NEARLY = 0.02  # a peak that stands no higher above an end has no useful curvature
 RIVAL = 1.92  # a lower peak within this is inside the 95% likelihood region
-HOPELESS = 20.0  # no start this far below the best one climbed higher, on the golden models
+HOPELESS = 20.0  # a start this far below the best is not followed up; no golden model needs one
 
-MOST_CLIMBS = 3
+MOST_STARTS = 3
 VAGUE = 1.5  # a standard error of θ, beyond which an end of its range may be about as likely
 
 
 @dataclass(frozen=True, eq=False)
-class Peak:
+class Optimum:
     """The best θ, and what kind of a maximum it is.
 
     at_lower, at_upper   for each parameter, whether that end of its range is about as likely
@@ -55,44 +55,54 @@ class Peak:
         return self.at_lower | self.at_upper
 
 
-def find_peak(
-    f: Function, errors: ErrorModel, earlier: Peak | None = None, rough: Function | None = None
-) -> Peak:
+def find_optimum(
+    f: Function, errors: ErrorModel, earlier: Optimum | None = None, rough: Function | None = None
+) -> Optimum:
     """The highest peak of f. If f has changed only a little, start from its `earlier` one.
 
     A `rough` likelihood, with nearly the same peaks and far cheaper, does the first of the work.
     """
     if not errors.free:
-        return Peak(np.zeros(0), np.zeros(0, dtype=bool), np.zeros(0, dtype=bool))
-    starts = promising_starts(rough or f, errors) if earlier is None else [earlier.theta]
-    if rough and earlier is None:
-        tops = [maximise(rough, start, errors.bounds, tolerance=0.1) for start in starts]
-        starts = [top.x if is_clear(top) else x for top, x in zip(tops, starts, strict=True)]
-    climbs = [maximise(f, start, errors.bounds) for start in with_progress(starts, "gls")]
-    best = max(
-        climbs,
-        key=lambda top: (not is_unbounded(top, errors), np.nan_to_num(top.value, nan=-np.inf)),
-    )
+        return Optimum(np.zeros(0), np.zeros(0, dtype=bool), np.zeros(0, dtype=bool))
+    if earlier:
+        tops = [maximise(f, earlier.theta, errors.bounds)]
+    else:
+        tops = local_maxima(f, errors, rough)
+    best = max(tops, key=lambda top: (not is_unbounded(top, errors), top.value))
     if not np.isfinite(best.value):
         raise PureregError("no value of the errors' parameters gives these data a likelihood")
     theta, at_lower, at_upper = compare_with_ends(f, best, errors)
 
-    def is_rival(other: Maximum) -> bool:
-        return FLAT < best.value - other.value < RIVAL and is_clear(other)
-
-    rival = max(filter(is_rival, climbs), key=lambda climb: climb.value, default=None)
+    rivals = [top for top in tops if FLAT < best.value - top.value < RIVAL and is_clear(top)]
+    rival = max(rivals, key=lambda top: top.value, default=None)
     drop = best.value - rival.value if rival else 0.0
-    return Peak(theta, at_lower, at_upper, rival.x if rival else None, drop, best.converged)
+    return Optimum(theta, at_lower, at_upper, rival.x if rival else None, drop, best.converged)
 
 
-def promising_starts(f: Function, errors: ErrorModel) -> list[Floats]:
-    """The highest of those points of a grid that are at least as high as their neighbours."""
-    axes = [parameter.starts for parameter in errors.free]
+def local_maxima(f: Function, errors: ErrorModel, rough: Function | None) -> list[Maximum]:
+    """Where Newton's method ends, from the most promising points of a grid."""
+    axes, bounds = [parameter.starts for parameter in errors.free], errors.bounds
     grid = np.array(list(itertools.product(*axes)))
-    if len(grid) == 1:
-        return [grid[0]]
+    heights = (rough or f)(grid) if len(grid) > 1 else np.zeros(1)
     # On a plateau, such as φ has around 0 if all gaps are long, the point nearest 0 should win.
-    heights = np.nan_to_num(f(grid), nan=-np.inf) - 1e-10 * np.abs(grid).sum(axis=1)
+    heights = np.where(np.isfinite(heights), heights, -np.inf) - 1e-10 * np.abs(grid).sum(axis=1)
+    starts = peaks_of_grid(grid, heights, axes)
+    if rough:
+        tops = [maximise(rough, start, bounds, tolerance=0.1) for start in starts]
+        starts = [top.x if is_clear(top) else x for top, x in zip(tops, starts, strict=True)]
+    tops = [maximise(f, start, bounds) for start in starts]
+
+    # A peak on the way up to a plateau can hide between the grid's points. Come at it from below.
+    below = np.flatnonzero(heights < heights.max() - 1)
+    if below.size and not any(map(is_clear, tops)):
+        top = maximise(f, grid[below[heights[below].argmax()]], bounds, tolerance=1e-3)
+        if is_clear(top) or top.value > max(each.value for each in tops):
+            tops.append(maximise(f, top.x, bounds))
+    return tops
+
+
+def peaks_of_grid(grid: Floats, heights: Floats, axes: list[Sequence[float]]) -> list[Floats]:
+    """The highest of the points that no neighbour beats, each moved up to where the top seems."""
     is_peak, stride, refined = heights >= heights.max() - HOPELESS, len(grid), grid.copy()
     for j, axis in enumerate(axes):
         stride //= len(axis)
@@ -101,7 +111,7 @@ def promising_starts(f: Function, errors: ErrorModel) -> list[Floats]:
         peaks[:, :-1] &= along[:, :-1] >= along[:, 1:]
         refined[:, j] += to_vertex(np.array(axis)[:, None], along).ravel()
     ranked = np.argsort(-heights, kind="stable")
-    return list(refined[ranked[is_peak[ranked]][:MOST_CLIMBS]])
+    return list(refined[ranked[is_peak[ranked]][:MOST_STARTS]])
 
 
 def to_vertex(x: Floats, heights: Floats) -> Floats:
@@ -119,25 +129,27 @@ def compare_with_ends(
     """θ, moved to any end that is as high, and for each parameter which ends are about as high."""
     theta, bounds = best.x, errors.bounds
     drops = np.full(bounds.shape, np.inf)
-    flat = np.zeros(len(theta), dtype=bool)
-    for j in np.flatnonzero(~(standard_errors(best.curvature) < VAGUE)):
+    for j in np.flatnonzero(~(standard_errors(best.curvature) < VAGUE)).tolist():
         ends = np.tile(theta, (2, 1))
         ends[:, j] = bounds[:, j]
         drops[:, j] = best.value - f(ends)
-        flat[j] = (np.abs(drops[:, j]) < FLAT).all()
-        # The other parameters may make up for the move, if it is towards the nearer end or small.
-        nearer = np.abs(ends[:, j] - theta[j]).argmin()
-        for side in (0, 1) if len(theta) > 1 else ():
-            if NEARLY < drops[side, j] < (np.inf if side == nearer else RIVAL):
-                end = maximise_holding(f, theta, bounds, j, bounds[side, j], FLAT)
-                ends[side], drops[side, j] = end.x, best.value - end.value
-        if -FLAT < drops[nearer, j] < LEVEL and not flat[j]:
-            theta = ends[nearer]
+        if (np.abs(drops[:, j]) < FLAT).all():
+            check_has_effect(f, errors, j)
+            continue
+        near, far = np.argsort(np.abs(ends[:, j] - theta[j]))
+        if drops[near, j] > NEARLY and len(theta) > 1:  # the others may make up for the move
+            end = maximise_holding(f, theta, bounds, j, bounds[near, j], FLAT)
+            ends[near], drops[near, j] = end.x, best.value - end.value
+            if abs(drops[near, j]) < NEARLY:  # and if the ridge runs the other way too, it is level
+                beyond = np.clip(bounds[far, j], -3, 3)
+                drops[far, j] = (
+                    best.value - maximise_holding(f, theta, bounds, j, beyond, FLAT).value
+                )
+        if -FLAT < drops[near, j] < LEVEL and drops[far, j] > NEARLY:
+            theta = ends[near]
 
     # An end that is far higher is no peak: there the likelihood is unbounded.
     at_lower, at_upper = (np.abs(drops) < NEARLY) | (theta == bounds)
-    for j in np.flatnonzero(flat):
-        check_has_effect(f, errors, int(j))
     return theta, at_lower, at_upper
 
 
