@@ -22,6 +22,7 @@ import numpy as np
 
 from purereg.arrays import Floats, Ints
 from purereg.data import Column, Factor, Logical, RowLabels, Source, as_factor, to_column
+from purereg.data.containers import check_row_order
 from purereg.data.factors import nest
 from purereg.errors import PureregError, quiet
 from purereg.fits.fit import Fit
@@ -94,13 +95,15 @@ def is_sum_of_columns(text: str, frame: Frame) -> bool:
 
 
 def vector(frame: Frame, values: Any, option: str) -> Column:
-    if hasattr(values, "iloc") and (table := frame.table) is not None:
-        table.check_order(values, option)
-    column, n = to_column(values, option), table_rows(frame)
-    if len(column) not in (n, len(frame.rows)):
-        used = "" if n == len(frame.rows) else f", of which {len(frame.rows)} were used"
-        raise PureregError(f"{option} has {len(column)} values, but the data has {n} rows{used}")
-    return column if len(column) == len(frame.rows) else take(column, frame.rows)
+    """Values for the rows used, from those or from values for all of the table's."""
+    column, n, used = to_column(values, option), table_rows(frame), len(frame.rows)
+    if len(column) not in (n, used):
+        fewer = f", of which {used} were used" * (used < n)
+        raise PureregError(f"{option} has {len(column)} values, but the data has {n} rows{fewer}")
+    if hasattr(values, "iloc"):  # pandas would match rows by label, and R by position
+        labels = frame.row_labels.subset(frame.rows if len(column) == used else np.arange(n))
+        check_row_order(values, option, values.set_axis(labels.values))
+    return column if len(column) == used else take(column, frame.rows)
 
 
 def named(frame: Frame, text: str, option: str, groups: bool) -> Column:
@@ -146,6 +149,7 @@ def interaction(node: Node, scope: Scope) -> Floats:
     columns = np.ones((n, 1))
     for part in node.args:
         value = evaluate_variable(part, scope)
+        value = to_factor(value, part) if isinstance(value, Logical) else value
         width = len(value.levels) if isinstance(value, Factor) else np.size(value) // n
         check_size(n, columns.shape[1] * width, part, node.text)
         if isinstance(value, Factor):

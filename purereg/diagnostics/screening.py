@@ -34,7 +34,7 @@ from purereg.solvers.robust.wild_rows import median_centre, resistant_least_squa
 
 ALPHA = 0.01
 GROUP_ALPHA = 0.05  # laxer, since the test of a group errs far on the safe side
-SEARCHED_ROWS, SEARCHED_COLUMNS, STARTS = 1500, 30, 500  # these bound the cost of the search
+SEARCHED_ROWS, SEARCHED_COLUMNS, MOST_STARTS = 1500, 30, 500  # these bound the search's cost
 
 
 def masked_outliers(fit: Fit) -> Floats:
@@ -47,10 +47,13 @@ def masked_outliers(fit: Fit) -> Floats:
         return np.zeros(n)
     X, y = whitened_rows(fit)
     rows = np.random.default_rng(0).choice(n, min(n, SEARCHED_ROWS), replace=False)
-    trimmed = fast_lts(take_rows(X, rows), y[rows], starts=STARTS)
+    # If 40% of the rows are bad, one in 0.6⁻ᵖ starts is clean. This many miss with chance e⁻¹⁰.
+    starts = min(math.ceil(10 / 0.6**p), MOST_STARTS)
+    trimmed = fast_lts(take_rows(X, rows), y[rows], starts=starts)
     coef = np.nan_to_num(trimmed.coef)  # the sample may have missed a rare level
     scale = trimmed_scale(trimmed.residuals, trimmed.subset, p)
-    t = confirm(fit, X, y, suspect=np.abs(y - X @ coef) > CUTOFF * scale)
+    suspect = np.abs(y - X @ coef) > CUTOFF * scale
+    t = confirm(fit, X, y, suspect) if suspect.sum() > 1 else np.zeros(n)
     return t * (np.count_nonzero(t) > 1)
 
 

@@ -28,7 +28,7 @@ from purereg.diagnostics.residuals import fit_to_examine
 from purereg.diagnostics.series import group_codes
 from purereg.errors import PureregError, check_count, quiet
 from purereg.fits.fit import Fit
-from purereg.numerics.scaling import scale_rows
+from purereg.numerics.scaling import binary_scale, scale_rows
 
 MOST_PAIRS = 2_000_000  # those of 2,000 points; sampling so many errs by 0.5% in each of 20 bins
 
@@ -64,7 +64,8 @@ def variogram(
 
     i, j, total = pairs_within(codes, places[:, 0], max_distance)
     title = "Variogram" + f", from {len(i):,} random pairs of {total:,}" * (len(i) < total)
-    distance = np.sqrt(sum((x[i] - x[j]) ** 2 for x in places.T))
+    unit = binary_scale(places.ravel())  # so that no square overflows
+    distance = unit * np.sqrt(sum((x[i] - x[j]) ** 2 for x in places.T / unit))
     if not (near := distance <= max_distance).any():
         raise PureregError("variogram finds no two rows in one group and within max_distance")
     columns = binned(distance[near], (r[i] - r[j])[near] ** 2 / 2, bins)

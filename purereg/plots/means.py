@@ -19,14 +19,13 @@ from typing import Any
 import numpy as np
 
 from purereg.arrays import Floats, Ints
-from purereg.data import Factor, as_factor
 from purereg.data.factors import spell
 from purereg.diagnostics.covariates import Covariate, covariate
 from purereg.errors import PureregError, check_probability, quiet
 from purereg.fits.fit import Fit, check_fit
 from purereg.fits.wald import has_standard_errors
 from purereg.formula import Input
-from purereg.inference.grid import Grid, inputs_of, reference_grid
+from purereg.inference.grid import Grid, inputs_of, reference_grid, usual_values
 from purereg.plots import axis
 from purereg.plots.boxes import jitter
 from purereg.plots.lines import curve_grid
@@ -60,26 +59,26 @@ def effects(
     """
     check_fit(fit, "effects")
     check_probability("level", level)
-    found, back = Effects.of(fit, against, by, at or {}), fit.on_scale(scale)
+    found, back = Effects.of(fit, against, by, {} if at is None else at), fit.on_scale(scale)
     estimate, ends = found.estimates(fit, level)
     curves = np.vstack([back.undo(estimate), back.undo_interval(ends).T])
-    curves = curves.reshape(3, len(found.group_names), -1)  # (estimate, lower, upper), group, x
+    curves = curves.reshape(3, len(found.groups.names), -1)  # (estimate, lower, upper), group, x
     y = back.undo(fit.frame.y)
 
-    places, y_name = found.against.n_levels * len(found.group_names), unquoted(back.name)
+    places, y_name = found.against.n_levels * len(found.groups.names), unquoted(back.name)
     panel = Panel(ax, "", found.against.name, y_name, places=places, legend=by is not None)
     curves /= (y_unit := axis.unit(panel, "y", y))
     draw = draw_means if places else draw_curves
     handles = draw(panel, found, curves, y / y_unit if points else y * np.nan)
     if by is not None and len(handles) <= MOST_IN_LEGEND:
-        panel.legend(handles, found.group_names, title=by, outside=True)
+        panel.legend(handles, found.groups.names, title=by, outside=True)
     elif by is not None:
         panel.note(f"One colour for each of the {len(handles)} levels of {by}")
 
     what = "Fitted median" if back.is_median else "Fitted mean"
     band = f"with {100 * level:g}% confidence {'intervals' if draw is draw_means else 'band'}"
-    panel.note(f"{what} {band}" if has_standard_errors(fit) else what, *found.conditions)
-    if points and by is not None and not found.by_levels:
+    panel.note(f"{what} {band}" if has_standard_errors(fit) else what, *conditions(fit, found.grid))
+    if points and by is not None and not found.groups.exact:
         panel.note(f"Each point has the colour of the nearest {by}")
     if np.isnan(estimate).any():
         panel.note("Not shown where the data cannot determine it")
@@ -88,15 +87,15 @@ def effects(
 
 def draw_curves(panel: Panel, found: "Effects", curves: Floats, y: Floats) -> list[Any]:
     """A curve in its band for each group, only as far as that group's data go."""
-    data_x, count, handles = found.against.numbers(), len(found.group_names), []
+    data_x, count, handles = found.against.numbers(), len(found.groups.names), []
     x_unit = axis.unit(panel, "x", data_x)
     if found.against.is_dates:
         axis.dates(panel)
     for k, style in enumerate(group_styles(count)):
-        own = found.groups == k
+        own = found.groups.codes == k
         panel.points(data_x[own] / x_unit, y[own], style=style, of=len(y))
         inside = np.ones(len(found.x), dtype=bool)
-        if found.by_levels and own.any() and np.ptp(data_x[own]):
+        if found.groups.exact and own.any() and np.ptp(data_x[own]):
             inside = (data_x[own].min() <= found.x) & (found.x <= data_x[own].max())
         x, (estimate, lower, upper) = found.x[inside] / x_unit, curves[:, k, inside]
         shade = SHADE | {"color": style.colour, "alpha": min(0.18, 1 / count)}
@@ -109,12 +108,12 @@ def draw_curves(panel: Panel, found: "Effects", curves: Floats, y: Floats) -> li
 
 def draw_means(panel: Panel, found: "Effects", curves: Floats, y: Floats) -> list[Any]:
     """At each level a dot with its interval, and the groups side by side."""
-    factor, count, handles = found.against.factor(), len(found.group_names), []
+    factor, count, handles = found.against.factor(), len(found.groups.names), []
     axis.levels(panel, factor.levels)
     width = min(0.7 / count, 0.4)  # of one group's strip
-    spread = 0.35 * width * jitter(factor.codes * count + found.groups)
+    spread = 0.35 * width * jitter(factor.codes * count + found.groups.codes)
     for k, style in enumerate(group_styles(count)):
-        own, shift = found.groups == k, (k - (count - 1) / 2) * width
+        own, shift = found.groups.codes == k, (k - (count - 1) / 2) * width
         panel.points((factor.codes + spread + shift)[own], y[own], style=style, of=len(y))
         x, (estimate, lower, upper) = found.x + shift, curves[:, k]
         colour = style.colour if count > 1 else INK
@@ -129,41 +128,38 @@ def draw_means(panel: Panel, found: "Effects", curves: Floats, y: Floats) -> lis
 class Effects:
     """Where the curves are evaluated, and which of them each row of the data goes with.
 
-    grid         a cell for each x in each group, with x running fastest
-    groups       each row's curve, or -1 for none; `by_levels` if they are a factor's levels
-    conditions   what is assumed of the other predictors, in words
+    The grid has a cell for each x in each group, with x running fastest.
     """
 
     against: Covariate
     x: Floats
     grid: Grid
-    groups: Ints
-    group_names: list[str]
-    by_levels: bool
-    conditions: list[str]
+    groups: "Groups"
 
     @classmethod
     def of(cls, fit: Fit, against: str, by: str | None, at: Mapping[str, Any]) -> "Effects":
         name, inputs = input_behind(fit, against, "against"), fit.frame.inputs
         names = [name] if by is None else [name, input_behind(fit, by, "by")]
+        if not isinstance(at, Mapping):
+            raise PureregError("at must map columns to their values, as in at={'age': 12}")
         if name in names[1:] or name in at:
             raise PureregError(f"{name} is along the axis, so it cannot be in by or at as well")
-        groups, group_names, values = np.zeros(fit.nobs, np.intp), [""], dict(at)
+        values = dict(at)
+        groups = Groups(np.zeros(fit.nobs, np.intp), [""], exact=True)
         for other in names[1:]:
-            values[other], groups, group_names = split(inputs[other], other, at.get(other))
+            values[other], groups = split(inputs[other], other, at.get(other))
 
-        is_term = against != name and against in fit.names and not inputs[name].is_factor
-        along = covariate(fit, against if is_term else name, groups=inputs[name].is_factor)
-        if isinstance(along.values, Factor):
-            values[name] = inputs[name].reference
-            x = np.arange(len(along.values.levels), dtype=float)
+        levels = usual_values(inputs[name])  # as in `means`, two numbers count as levels too
+        if inputs[name].is_factor or len(levels) == 2:
+            along = covariate(fit, name, groups=True)
+            values[name], x = levels, np.arange(len(levels), dtype=np.float64)
         else:
-            values[name], x = numeric_grid(covariate(fit, name), groups)
+            along = covariate(fit, name)
+            values[name], x = numeric_grid(along, groups.codes)
         grid = reference_grid(fit, names, at=values)
-        if is_term:
-            x = grid.L[: len(x), fit.names.index(against)]
-        by_levels = by is not None and inputs[names[1]].is_factor
-        return cls(along, x, grid, groups, group_names, by_levels, conditions(fit, grid))
+        if unquoted(against) != name and against in fit.names and not along.n_levels:
+            along, x = covariate(fit, against), grid.L[: len(x), fit.names.index(against)]
+        return cls(along, x, grid, groups)
 
     def estimates(self, fit: Fit, level: float) -> tuple[Floats, Floats]:
         """The mean in each cell, and a row of its interval's ends; NaN if there is none."""
@@ -199,26 +195,33 @@ def numeric_grid(column: Covariate, groups: Ints) -> tuple[Any, Floats]:
     return column.as_data(x), x
 
 
-def split(column: Input, name: str, given: Any) -> tuple[Any, Ints, list[str]]:
-    """The values of `by` that get a curve, the nearest of them for each row, and their names."""
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Each row's curve, or -1 for none. Unless they are `exact`, that is only the nearest one."""
+
+    codes: Ints
+    names: list[str]
+    exact: bool
+
+
+def split(column: Input, name: str, given: Any) -> tuple[Any, Groups]:
+    """The values of `by` that get a curve, and the rows that go with each."""
     if column.is_factor:
         values = column.reference if given is None else np.ravel(given)
-        names = spell(values)
-        places = [names.index(one) if one in names else -1 for one in column.levels]
-        groups = np.array([*places, -1], np.intp)[column.groups.codes]
+        place = {level: k for k, level in enumerate(spell(values))}
+        codes = np.array([*(place.get(level, -1) for level in column.levels), -1], np.intp)
+        groups = Groups(codes[column.groups.codes], spell(values), exact=True)
     else:
         data = np.asarray(column.values)
         values = np.unique(data if given is None else np.asarray(given, data.dtype))
         if given is None and len(values) > FEW_VALUES:
             values = np.sort(data)[(np.array([0.1, 0.5, 0.9]) * len(data)).astype(np.intp)]
             values = np.unique(values if data.dtype.kind == "M" else rounded(values))
-        groups = np.searchsorted(values[:-1] + np.diff(values) / 2, data)
-        names = list(as_factor(values).levels)
+        codes = np.searchsorted(values[:-1] + np.diff(values) / 2, data)
+        groups = Groups(codes, spell(values), exact=np.array_equal(values[codes], data))
     if len(values) > MOST_GROUPS:
-        raise PureregError(
-            f"by={name!r} has {len(values):,} levels; choose up to {MOST_GROUPS} in at="
-        )
-    return values, groups, names
+        raise PureregError(f"{name} has {len(values):,} levels; choose up to {MOST_GROUPS} in at=")
+    return values, groups
 
 
 def rounded(values: Floats) -> Floats:

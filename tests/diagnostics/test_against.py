@@ -102,3 +102,10 @@ def test_refusals_name_their_cause(toy, test, against, message):
     toy["gap"] = [1, None, *range(8)]
     with pytest.raises(pr.PureregError, match=message):
         test(pr.lm("y ~ x", toy), against=against)
+
+
+def test_a_logical_in_an_interaction_is_a_factor(toy):
+    toy["wet"] = np.array(toy["z"]) > 3
+    fit = pr.lm("y ~ x", toy)
+    expected = pr.bp_test(fit, against=["x", "x * wet"])
+    assert_close(figures(pr.bp_test(fit, against="wet:x")), figures(expected), DIRECT)

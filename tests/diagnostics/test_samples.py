@@ -112,6 +112,7 @@ def test_pandas_vectors_in_another_order_are_refused():
         lambda: pr.levene_test(fit, shuffled.g),
         lambda: pr.bp_test(fit, against=shuffled.v),
         lambda: pr.acf(fit, group=shuffled.g),
+        lambda: pr.bp_test(pr.lm("v ~ g", table, weights="v"), against=table.v[:0:-1]),
     ):
         with pytest.raises(pr.PureregError, match="index"):
             call()

@@ -193,3 +193,10 @@ def test_an_interaction_does_not_reverse_the_groups(formula):
 def test_refusals_name_their_cause(toy, arguments, options, message):
     with pytest.raises(pr.PureregError, match=message):
         plots.effects(pr.lm("y ~ x + z", toy), *arguments, **options)
+
+
+def test_a_number_with_two_values_counts_as_a_factor():
+    fit = pr.lm("mpg ~ wt * am", dataset("mtcars"))
+    dots = drawn(ax := plots.effects(fit, "am"), "fit")[0].get_ydata()
+    assert_allclose(dots, pr.means(fit, "am")["estimate"])
+    assert ticks(ax) == ["0", "1"] and "nearest" not in caption(plots.effects(fit, "wt", "am"))
