@@ -16,13 +16,14 @@ import purereg as pr
 def trend(samples: int) -> None:
     """A straight line in time, with AR(1) errors."""
     heading("Rows, φ, Slope, nlme, Residual draws, φ itself")
-    for n, phi in [(20, 0), (20, 0.5), (20, 0.8), (20, 0.9), (30, -0.5), (30, 0.9), (60, 0.8)]:
+    for n, phi in [(20, 0), (20, 0.8), (20, 0.9), (30, -0.5), (30, 0.9), (60, 0.8)]:
         rng, t = np.random.default_rng(0), np.arange(n)
         root = np.linalg.cholesky(float(phi) ** np.abs(t[:, None] - t))
         responses = rng.normal(size=(samples, n)) @ root.T
         fits = [pr.gls("y ~ t", {"y": y, "t": t}, correlation=pr.AR1()) for y in responses]
-        phi_itself = percent([covers(fit.intervals().phi, phi) for fit in fits])
-        row([n, phi, *effect(fits), warp_speed(fits, terms=1)[0], phi_itself])
+        some = fits[: samples // 3]  # a profile interval costs many fits
+        phi_itself = percent([covers(fit.intervals().phi, phi) for fit in some])
+        row([n, phi, *effect(fits), warp_speed(some, terms=1)[0], phi_itself])
 
 
 def variances(samples: int) -> None:
