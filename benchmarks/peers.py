@@ -44,7 +44,7 @@ class Timing:
 @dataclass(frozen=True)
 class Stopwatch:
     budget: float  # seconds to spend on repeating a call
-    once: float = 2.0  # a call that takes longer than this is not repeated
+    once: float  # a call that takes longer than this is not repeated
     cpu: bool = False  # count processor time, for a busy machine
 
     def now(self) -> float:

@@ -201,7 +201,8 @@ def survey_table(jobs: list[Job], runner: Runner) -> Iterator[list[str]]:
 def ratios(trials: list[Trial]) -> str:
     """The median, and in brackets the worst."""
     values = [trial.ratio for trial in trials]
-    return f"{figure(median(values))}× ({figure(min(values))})" if values else ""
+    worst = f" ({figure(min(values))})" if len(values) > 1 else ""
+    return f"{figure(median(values))}×{worst}" if values else ""
 
 
 def milliseconds(trials: list[Trial]) -> str:
@@ -244,7 +245,10 @@ def chosen(jobs: Iterator[Job], options: argparse.Namespace) -> Iterator[Job]:
 
 
 def main() -> int:
-    suites = {"targets": (targets, targets_table, 0.08), "survey": (survey, survey_table, 0.02)}
+    suites = {
+        "targets": (targets, targets_table, Stopwatch(budget=0.06, once=1)),
+        "survey": (survey, survey_table, Stopwatch(budget=0.015, once=2)),
+    }
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
@@ -260,8 +264,8 @@ def main() -> int:
     options = parser.parse_args()
     warnings.simplefilter("ignore")
 
-    suite, table, budget = suites[options.suite]
-    runner, start = Runner(Stopwatch(budget, cpu=options.cpu), options), time.monotonic()
+    suite, table, stopwatch = suites[options.suite]
+    runner, start = Runner(replace(stopwatch, cpu=options.cpu), options), time.monotonic()
     jobs = list(chosen(suite(), options))
     if not jobs:
         parser.error(f"the jobs are: {'; '.join(dict.fromkeys(job.name for job in suite()))}")

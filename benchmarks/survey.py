@@ -11,7 +11,7 @@ from jobs import LTS, LTS_REG, Job, beside_nlme
 from peers import Call
 from samples import field_data
 
-SIZES = {"small": (20, 200), "medium": (2_000, 10_000), "large": (100_000, 200_000)}
+SIZES = {"small": (20, 200), "medium": (2_000, 6_000), "large": (60_000, 120_000)}
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def survey() -> Iterator[Job]:
     for name, pair in pairs.items():
         ours = Call(pair.ours, pair.our_answer, setup(pair.ours, 0))
         theirs = Call(pair.theirs, pair.their_answer, f"library(nlme); {setup(pair.theirs, 1)}")
-        for rows, shapes in zip(list(SIZES.values())[: pair.sizes], (3, 2, 1), strict=False):
+        for rows, shapes in zip(list(SIZES.values())[: pair.sizes], (2, 1, 1), strict=False):
             yield Job(name, field_data, rows, (2, 5), ours, [theirs], 1, shapes, ("arrays",), pair.rtol, pair.lower_wins)  # fmt: skip
 
 
