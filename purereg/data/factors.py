@@ -83,10 +83,11 @@ def sorted_factor(cells: Sequence[Any], codes: Ints) -> Factor:
         names = list(map(spell_cell, sorted(known)))
     else:
         names = collated(known if are_words else list(map(spell_cell, known)))
-    places = dict(zip(dict.fromkeys(names), count()))
+    levels = tuple(dict.fromkeys(names))
+    places = dict(zip((None, *levels), count(-1)))
     spelled = cells if are_words else [None if is_missing(c) else spell_cell(c) for c in cells]
-    ranks = np.fromiter(map({**places, None: -1}.__getitem__, spelled), np.intp, len(cells))
-    return Factor(ranks[codes], tuple(places))
+    ranks = np.fromiter(map(places.__getitem__, spelled), np.intp, len(cells))
+    return Factor(ranks[codes], levels)
 
 
 def with_levels(codes: Ints, names: Sequence[str], ordered: bool = False) -> Factor:

@@ -90,6 +90,11 @@ def test_no_row_is_lost_and_no_column_shifts_on_a_guess(text, message):
         read(text)
 
 
+def test_a_stray_cell_in_the_first_row_does_not_make_it_the_header():
+    table = read('"bag" "n"\n"1" "1 and 2" 34\n"2" "3" 5\n"3" "4" 7\n"4" "5" 1\n')
+    assert table["n"].tolist() == [34, 5, 7, 1]
+
+
 def test_a_file_with_no_header():
     table = read("# measured in May\nBog,,2.1\nFen,,3.9\n", header=False)
     assert (table.columns, table.labels.tolist()) == (("V1", "V2", "V3"), ["1", "2"])

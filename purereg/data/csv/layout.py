@@ -107,8 +107,9 @@ class Layout:
         first = sure - len(kinds[above:sure].lstrip("lc"))
         if not header or not rows:
             return first, [""] * self.width
-        within = [i for i in range(first, sure + 1) if kinds[i] != "c"]
-        for i in [*within, *(i for i in (first - 1, above - 1, above - 2) if i >= 0)]:
+        choices = [i for i in range(first, sure + 1) if kinds[i] != "c"]
+        choices += [i for i in (first - 1, above - 1, above - 2) if i >= 0]
+        for i in sorted(choices, key=lambda i: is_number(sample[i][1][0])):
             names = self._names(sample[i])
             is_title = kinds[i : i + 2] == "nn" and self._is_title(*sample[i : i + 2])
             is_bare = not self.numeric or (self.numeric == [0] and not names[0])  # R's row numbers
@@ -122,7 +123,8 @@ class Layout:
         spaced = [f"{self.sep} " in self.lines[span.start] for span in (own, below[0])]
         is_prose = self.sep == BLANKS or spaced == [True, False] or bool(_REMARK.match(cells[0]))
         is_apart = own.stop < below[0].start or "" in cells[1 : self.used[-1] + 1]
-        return (is_prose or is_apart) and all(below[1][j][:1].isalpha() for j in self.numeric)
+        are_words = all(re.match(rf"[^\W\d]|{_YEAR.pattern}", below[1][j]) for j in self.numeric)
+        return (is_prose or is_apart) and are_words
 
     def _names(self, row: Row) -> list[str]:
         """A line as a header: with no # before it, and with a cell above any row names."""
