@@ -87,14 +87,13 @@ class WaldFit(Fit):
     @cached_property
     def coefficients(self) -> Combinations:
         """The combinations that pick out one coefficient each."""
-        F = self.covariance_basis.to_coef
-        error, df = self.covariance_scale * row_norms(F), self.degrees_of_freedom(F)
-        return Combinations(self.coef, self.blank_aliased(error), self.blank_aliased(df))
+        df = self.degrees_of_freedom(self.covariance_basis.to_coef)
+        return Combinations(self.coef, self.std_error, self.blank_aliased(df))
 
     @frozen_property
     def std_error(self) -> Floats:
         """The standard errors of the estimates."""
-        return self.coefficients.std_error
+        return self.blank_aliased(self.covariance_scale * row_norms(self.covariance_basis.to_coef))
 
     @frozen_property
     def t_value(self) -> Floats:
