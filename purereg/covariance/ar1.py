@@ -145,7 +145,9 @@ class AR1Correlation(Correlation):
         return self.link.per_step(theta) ** (steps if self.timeline.continuous else np.rint(steps))
 
     def remark(self, theta: Floats) -> str:
-        per_step = f", or {number(self.link.per_step(theta[0]), 7)} per step of {self.step:.7g}"
+        per_step = (
+            f", or {number(float(self.link.per_step(theta[0])), 7)} per step of {self.step:.7g}"
+        )
         return f" per {self.unit}{per_step if self.step != 1 else ''}"
 
     def warnings(self, theta: Floats) -> list[str]:

@@ -41,7 +41,7 @@ def at_bounds(large: ErrorModel, small: ErrorModel) -> int:
     theta = closest_variances(large, small)
     if theta is not None:
         is_log = np.array([isinstance(p.link, Log) for p in large.free], dtype=bool)
-        count += np.count_nonzero(is_log & (theta < -8))
+        count += int(np.count_nonzero(is_log & (theta < -8)))
     return int(count)
 
 

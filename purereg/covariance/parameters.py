@@ -14,7 +14,7 @@ import math
 import numbers
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -97,6 +97,21 @@ class Parameter:
     starts: Sequence[float] = (0.0,)
     meanings: tuple[str, str] = ("", "")
 
+    def by_level(self, fixed: Any, levels: Sequence[str]) -> list["Parameter"]:
+        """One for each group, such as `power[Male]`. `fixed` is for all, or a mapping for some."""
+        given = dict.fromkeys(levels, fixed)
+        if isinstance(fixed, Mapping):
+            given = {str(level): value for level, value in fixed.items()}
+        for level in sorted(given.keys() - levels):
+            known = f"the groups are {listing(levels)}" if any(levels) else "there is no group"
+            raise PureregError(f"{self.name} is fixed for the group '{level}', but {known}")
+        return [
+            replace(
+                self, name=f"{self.name}[{level}]" if level else self.name, fixed=given.get(level)
+            )
+            for level in levels
+        ]
+
 
 def check_fixed(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> None:
     """Refuse to fix a parameter at anything but a number strictly between its limits."""
@@ -112,19 +127,3 @@ def check_fixed_by_level(name: str, given: object, low: float = -math.inf) -> No
     """The same for one number, or a mapping from some groups' levels to numbers."""
     for value in given.values() if isinstance(given, Mapping) else [given]:
         check_fixed(name, value, low)
-
-
-def fixed_by_level(name: str, given: Any, levels: Sequence[str]) -> list[float | None]:
-    """Each level's fixed value or None, from one value for all or a mapping for some."""
-    if not isinstance(given, Mapping):
-        return [given] * len(levels)
-    by_level = {str(level): value for level, value in given.items()}
-    for level in by_level.keys() - levels:
-        known = f"the groups are {listing(levels)}" if any(levels) else "there is no group"
-        raise PureregError(f"{name} is fixed for the group '{level}', but {known}")
-    return [by_level.get(level) for level in levels]
-
-
-def name_by_level(name: str, level: str) -> str:
-    """`power` for all the rows, or `power[Male]` for one group."""
-    return f"{name}[{level}]" if level else name

@@ -120,8 +120,8 @@ class SpatialCorrelation(Correlation):
 
     def range_parameter(self) -> Parameter:
         """The range, with starts from the distance between neighbours to beyond the longest."""
-        nearest = [d.min(axis=-1, initial=np.inf, where=d > 0).ravel() for d in self.distances]
-        nearest = np.concatenate([each[each < np.inf] for each in nearest])
+        by_size = [d.min(axis=-1, initial=np.inf, where=d > 0).ravel() for d in self.distances]
+        nearest = np.concatenate([each[each < np.inf] for each in by_size])
         if self.asked.range is None and not nearest.size:
             raise PureregError("range cannot be estimated: no group has rows at two places")
         if not nearest.size:
@@ -209,7 +209,7 @@ class DenseRoot(InverseRoot):
     blocks: list[Floats]
 
     @cached_property
-    def log_det(self) -> Floats:  # type: ignore[override]
+    def log_det(self) -> Any:  # type: ignore[override]
         """-2 log det L."""
         return -2 * sum(np.log(L.diagonal(0, -2, -1)).sum(axis=(-2, -1)) for L in self.blocks)
 

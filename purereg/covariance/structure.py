@@ -33,7 +33,7 @@ class Structure:
     """A model of the errors as the user asks for it. It prints as the call that makes it."""
 
     def __repr__(self) -> str:
-        arguments = []
+        arguments: list[str] = []
         for field in fields(self):
             value = getattr(self, field.name)
             if field.name == "coordinates":

@@ -19,14 +19,7 @@ from typing import Any
 import numpy as np
 
 from purereg.arrays import Floats, Ints
-from purereg.covariance.parameters import (
-    Linear,
-    Log,
-    Parameter,
-    check_fixed_by_level,
-    fixed_by_level,
-    name_by_level,
-)
+from purereg.covariance.parameters import Linear, Log, Parameter, check_fixed_by_level
 from purereg.covariance.rows import Rows
 from purereg.covariance.structure import VarianceFunction
 from purereg.covariance.var_exp import OfCovariate
@@ -73,24 +66,14 @@ class ConstPlusPower(VarianceFunction):
         finite = self.log_v[np.isfinite(self.log_v)]
         self.typical = float(np.median(finite)) if finite.size else 0.0  # a log |v|
 
-        consts = fixed_by_level("const", asked.const, levels)
-        powers = fixed_by_level("power", asked.power, levels)
-        self.is_ratio = np.array([const is None for const in consts])
-        alone, has_zero = len(levels) == 1, finite.size < rows.n
-        const_starts = (-3.0, -1.0, 1.0, 3.0) if alone else (0.0,)
-        power_starts = (0.25, 1.0, 3.0) if has_zero else (-2.0, -0.5, 0.25, 1.0, 3.0)
-        power_starts, bounds = power_starts if alone else (0.25,), (1e-3 if has_zero else -30, 30)
-        self.parameters = [
-            Parameter(
-                name_by_level("const", level), Log(), const, (-20, 20), const_starts, CONST_MEANINGS
-            )
-            for level, const in zip(levels, consts, strict=True)
-        ] + [
-            Parameter(
-                name_by_level("power", level), Linear(), power, bounds, power_starts, POWER_MEANINGS
-            )
-            for level, power in zip(levels, powers, strict=True)
-        ]
+        # A grid over several groups' parameters would be too large. And 0 has no negative power.
+        gridded, least = len(levels) == 1, 1e-3 if finite.size < rows.n else -30
+        starts = [-3.0, -1.0, 1.0, 3.0] if gridded else [0.0]
+        const = Parameter("const", Log(), None, (-20, 20), starts, CONST_MEANINGS)
+        starts = [x for x in (-2.0, -0.5, 0.25, 1.0, 3.0) if x > least] if gridded else [0.25]
+        power = Parameter("power", Linear(), None, (least, 30), starts, POWER_MEANINGS)
+        self.parameters = const.by_level(asked.const, levels) + power.by_level(asked.power, levels)
+        self.is_ratio = np.array([each.fixed is None for each in self.parameters[: len(levels)]])
 
     def linked(self, theta: Floats) -> Floats:
         const, power = np.split(theta, 2, axis=-1)

@@ -16,13 +16,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
 from purereg.arrays import Floats, Ints
-from purereg.covariance.parameters import (
-    Linear,
-    Parameter,
-    check_fixed_by_level,
-    fixed_by_level,
-    name_by_level,
-)
+from purereg.covariance.parameters import Linear, Parameter, check_fixed_by_level
 from purereg.covariance.rows import Rows, named
 from purereg.covariance.structure import VarianceFunction, VarianceStructure
 
@@ -96,10 +90,8 @@ class LogLinear(VarianceFunction):
         # With one slope, u's origin only changes σ. With several, it is where their lines meet.
         self.centre = (low + high) / 2 if len(levels) == 1 else 0.0
         self.link = Linear(2 / (max(high - self.centre, self.centre - low) or 1.0))
-        self.parameters = [
-            Parameter(name_by_level(name, level), self.link, value, (-10, 10), meanings=MEANINGS)
-            for level, value in zip(levels, fixed_by_level(name, fixed, levels), strict=True)
-        ]
+        slope = Parameter(name, self.link, None, (-10, 10), meanings=MEANINGS)
+        self.parameters = slope.by_level(fixed, levels)
 
     def log_sd(self, theta: Floats) -> Floats:
         return self.groups.spread(self.link.value(theta)) * (self.u - self.centre)

@@ -18,13 +18,7 @@ from typing import Any
 import numpy as np
 
 from purereg.arrays import Floats, Ints
-from purereg.covariance.parameters import (
-    Log,
-    Parameter,
-    check_fixed_by_level,
-    fixed_by_level,
-    name_by_level,
-)
+from purereg.covariance.parameters import Log, Parameter, check_fixed_by_level
 from purereg.covariance.rows import Rows, named
 from purereg.covariance.structure import Alike, VarianceFunction, VarianceStructure
 from purereg.errors import PureregError
@@ -68,15 +62,13 @@ class GroupVariance(VarianceFunction):
         self.asked = asked
         self.groups = groups = rows.groups(asked.group).as_they_appear(order)
         self.description = f"a standard deviation for each level of {named(asked.group, 'group')}"
-        fixed = fixed_by_level("ratio", asked.ratio, groups.levels)
+        ratio = Parameter("ratio", Log(), None, (-20, 20), meanings=MEANINGS)
+        self.parameters = ratio.by_level(asked.ratio, groups.levels)
+        fixed = [parameter.fixed for parameter in self.parameters]
         self.reference = fixed.index(None) if None in fixed else None
         if self.reference is not None:
+            del self.parameters[self.reference]
             self.description += f", relative to {groups.levels[self.reference]}"
-        self.parameters = [
-            Parameter(name_by_level("ratio", level), Log(), ratio, (-20, 20), meanings=MEANINGS)
-            for g, (level, ratio) in enumerate(zip(groups.levels, fixed, strict=True))
-            if g != self.reference
-        ]
         for g in np.flatnonzero(groups.sizes == 1):
             if fixed[g] is None:
                 raise PureregError(

@@ -86,7 +86,7 @@ class TableRows(Rows):
         return self.columns[numbers_key(column)]
 
     def times(self, column: str | None, series: Groups) -> tuple[Floats, str | None]:
-        time = self.columns["time"] if "time" in self.columns else self.numbers_in_data * 1.0
+        time: Any = self.columns["time"] if "time" in self.columns else self.numbers_in_data * 1.0
         if column is not None and time.dtype.kind == "f":
             time = unpack_dates(time)
         return count_dates(time, series.codes) if time.dtype.kind == "M" else (time, None)

@@ -175,7 +175,7 @@ def profile_table(
 
 def as_numbers(values: Any, name: str) -> Floats:
     """One number or several, as a vector."""
-    numbers = np.array(to_column(np.ravel(values), name), ndmin=1)
+    numbers: Any = np.array(to_column(np.ravel(values), name), ndmin=1)
     if numbers.dtype != float or not numbers.size:
         raise PureregError(f"{name} must hold numbers")
     return numbers

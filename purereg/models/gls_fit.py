@@ -41,7 +41,7 @@ from purereg.solvers.least_squares import Solution, least_squares
 from purereg.solvers.likelihood.optimum import Optimum
 from purereg.solvers.likelihood.uncertainty import Uncertainty, degrees_of_freedom
 from purereg.solvers.qr import triangular_factor
-from purereg.solvers.reml import Likelihood, correct, maximise_likelihood, unitless_rows
+from purereg.solvers.reml import Likelihood, correct, maximise_likelihood, take_turns, unitless_rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -83,7 +83,7 @@ class GlsFit(WaldFit):
             fitted = frame.y - unscale_rows(ordinary.residuals, frame.weights)
         rows = TableRows.of_frame(frame, fitted)
         errors = ErrorModel.of([correlation, *variances], rows, frame.weights)
-        found = maximise_likelihood(frame.X, ordinary, errors, method == "REML")
+        found = take_turns(frame.X, ordinary, errors, method == "REML")
         fit = cls(
             frame,
             found.solution,
@@ -217,7 +217,7 @@ class GlsFit(WaldFit):
 
     @frozen_property
     @quiet
-    def covariance_gradients(self) -> Floats | None:  # type: ignore[override]
+    def covariance_gradients(self) -> Floats | None:
         if self.inference == "nlme" or not self.errors.free:
             return None
         return self.uncertainty.covariance_gradients()
@@ -230,7 +230,7 @@ class GlsFit(WaldFit):
 
     @cached_property
     @quiet
-    def whitener(self) -> Whitener:  # type: ignore[override]
+    def whitener(self) -> Whitener:
         return self.errors.fitted_whitener(self.optimum.theta)
 
     @property
@@ -245,9 +245,10 @@ class GlsFit(WaldFit):
     @property
     def options(self) -> dict[str, Any]:
         variance = self.variances[0] if len(self.variances) == 1 else list(self.variances)
-        options = {"correlation": self.correlation, "variance": variance}
-        options |= {"method": self.method, "inference": self.inference}
-        return {k: v for k, v in options.items() if v and v not in ("REML", "small-sample")}
+        given = {"correlation": self.correlation, "variance": variance}
+        chosen = {"method": self.method, "inference": self.inference}
+        defaults = (None, [], "REML", "small-sample")
+        return {name: value for name, value in {**given, **chosen}.items() if value not in defaults}
 
     @property
     def error_model(self) -> str:
@@ -255,7 +256,7 @@ class GlsFit(WaldFit):
         return self.errors.description
 
     @frozen_property
-    def time_order(self) -> Ints:  # type: ignore[override]
+    def time_order(self) -> Ints:
         return self.errors.correlation.order if self.errors.correlation else np.arange(self.nobs)
 
     @property
@@ -336,8 +337,9 @@ class GlsFit(WaldFit):
         Any fitted values that the variance follows stay this fit's.
         """
         ordinary, restricted = solve_frame(replace(self.frame, y=y)), self.method == "REML"
-        held = replace(self.errors, asked=[])
-        return maximise_likelihood(self.frame.X, ordinary, held, restricted, self.optimum).log_lik
+        return maximise_likelihood(
+            self.frame.X, ordinary, self.errors, restricted, self.optimum
+        ).log_lik
 
     def new_weights(self, weights: Any, source: Source) -> Floats:
         known = super().new_weights(weights, source)

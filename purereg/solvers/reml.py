@@ -35,7 +35,7 @@ from purereg.covariance.rows import Rows
 from purereg.covariance.structure import Structure
 from purereg.covariance.whitener import Whitener
 from purereg.errors import check_choice, quiet
-from purereg.numerics.scaling import norm, unscale_rows
+from purereg.numerics.scaling import norm, scale_rows, unscale_rows
 from purereg.numerics.triangular import invert
 from purereg.progress import with_progress
 from purereg.solvers.inputs import as_weights, regression_arrays
@@ -47,7 +47,7 @@ from purereg.solvers.linear.centring import Basis, centred_product
 from purereg.solvers.qr import triangular_factor
 
 MAX_TURNS = 100  # for a variance that follows the fitted values
-SETTLED = 1e-8  # a move of the fitted values, beside the residuals
+SETTLED = 1e-8  # a move of those that is so small beside the residuals ends the turns
 
 
 def profile_likelihood(L: Whitener, Xy: Floats, N: int, restricted: bool) -> tuple[Floats, Floats]:
@@ -80,7 +80,7 @@ def reml(
     ordinary = least_squares(X, y, weights)
     rows = Rows(len(y), fitted=ordinary.centred_coef.at(X))
     errors = ErrorModel.of(structures, rows, weights)
-    return maximise_likelihood(X, ordinary, errors, restricted=method == "REML")
+    return take_turns(X, ordinary, errors, restricted=method == "REML")
 
 
 def maximise_likelihood(
@@ -88,32 +88,35 @@ def maximise_likelihood(
     ordinary: Solution,
     errors: ErrorModel,
     restricted: bool,
-    optimum: Optimum | None = None,
+    start: Optimum | None = None,
 ) -> "Estimate":
-    """Find the θ at which ℓ peaks, and correct the ordinary fit for it.
-
-    Given an earlier `optimum`, the search only goes on from there.
-    If the variance follows the fitted values, θ and β take turns until neither moves.
-    """
+    """Find the θ at which ℓ is highest, and correct the ordinary least-squares fit for it."""
     check_estimable(ordinary, errors)
     Qe = unitless_rows(X, ordinary, unscale_rows(ordinary.residuals, errors.weights))
-    residuals = Qe[:, -1] * ordinary.residual_norm
-    for _ in range(MAX_TURNS):
-        likelihood = Likelihood(Qe, errors, restricted)
-        optimum = find_optimum(likelihood, errors, earlier=optimum, rough=likelihood.rough)
-        L = errors.fitted_whitener(optimum.theta)
-        log_lik, triangle = profile_likelihood(L, Qe, likelihood.N, restricted)
-        earlier, (solution, residuals) = residuals, correct(X, ordinary, Qe, triangle, L)
-        moved = earlier - residuals  # the change of the fitted values
-        if not errors.follows_fitted or norm(L.whiten(moved)) < SETTLED * solution.residual_norm:
-            break
-        errors = errors.following(errors.rows.fitted + moved)
-    else:
-        optimum = replace(optimum, converged=False)
+    likelihood = Likelihood(Qe, errors, restricted)
+    optimum = find_optimum(likelihood, errors, start, likelihood.rough)
 
+    L, N = errors.fitted_whitener(optimum.theta), likelihood.N
+    log_lik, triangle = profile_likelihood(L, Qe, N, restricted)
+    solution, residuals = correct(X, ordinary, Qe, triangle, L)
     # Back in the units of X and y, r grows by ‖e‖, and det R by that of the ordinary fit.
-    log_lik -= likelihood.N * np.log(ordinary.residual_norm) + restricted * ordinary.log_det / 2
-    return Estimate(solution, residuals, errors, optimum, float(log_lik), likelihood.N)
+    log_lik -= N * np.log(ordinary.residual_norm) + restricted * ordinary.log_det / 2
+    return Estimate(solution, residuals, errors, optimum, float(log_lik), N)
+
+
+def take_turns(X: Floats, ordinary: Solution, errors: ErrorModel, restricted: bool) -> "Estimate":
+    """Maximise ℓ. If the variance follows the fitted values, do so again until they settle."""
+    estimate = maximise_likelihood(X, ordinary, errors, restricted)
+    if errors.rows.fitted is None or not errors.follows_fitted:
+        return estimate
+    y = errors.rows.fitted + unscale_rows(ordinary.residuals, errors.weights)
+    for _ in range(MAX_TURNS):
+        errors, earlier = errors.following(y - estimate.residuals), estimate
+        estimate = maximise_likelihood(X, ordinary, errors, restricted, earlier.optimum)
+        moved = scale_rows(estimate.residuals - earlier.residuals, estimate.weights)
+        if norm(moved) < SETTLED * estimate.solution.residual_norm:
+            return estimate
+    return replace(estimate, optimum=replace(estimate.optimum, converged=False))
 
 
 def unitless_rows(X: Floats, solution: Solution, residuals: Floats) -> Floats:

@@ -106,7 +106,8 @@ def peaks_of_grid(grid: Floats, heights: Floats, axes: list[Sequence[float]]) ->
     is_peak, stride, refined = heights >= heights.max() - HOPELESS, len(grid), grid.copy()
     for j, axis in enumerate(axes):
         stride //= len(axis)
-        along, peaks = (a.reshape(-1, len(axis), stride) for a in (heights, is_peak))
+        shape = -1, len(axis), stride  # so that the middle axis runs along parameter j
+        along, peaks = heights.reshape(shape), is_peak.reshape(shape)
         peaks[:, 1:] &= along[:, 1:] >= along[:, :-1]
         peaks[:, :-1] &= along[:, :-1] >= along[:, 1:]
         refined[:, j] += to_vertex(np.array(axis)[:, None], along).ravel()
