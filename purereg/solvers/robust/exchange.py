@@ -17,7 +17,7 @@ array([[2.05]])
 
 import numpy as np
 
-from purereg.arrays import Floats
+from purereg.arrays import Floats, Ints
 from purereg.solvers.robust.batch import Batch
 from purereg.solvers.robust.gram import solve_gram
 
@@ -31,7 +31,7 @@ def best_exchange(data: Batch, b: Floats, h: int) -> Floats:
     e = data.residuals(b)
     each = tuple(axis[..., None] for axis in np.indices(e.shape[:-1], sparse=True))
     w = np.zeros(e.shape)
-    w[(*each, np.abs(e).argpartition(h - 1)[..., :h])] = 1
+    w[(*each, lowest(np.abs(e), h))] = 1
     identity = np.broadcast_to(np.eye(data.p), (*b.shape, data.p))
     inverse = np.ascontiguousarray(solve_gram(data.gram(w), identity)[0])
     Z = np.broadcast_to(data.Z, (*e.shape, data.p))
@@ -41,8 +41,7 @@ def best_exchange(data: Batch, b: Floats, h: int) -> Floats:
     # Pair the rows that would save most by leaving with those that cost least by joining.
     saving = np.where(w, e * e / np.maximum(1 - leverage, SINGULAR), -np.inf)
     cost = np.where(w, np.inf, e * e / (1 + leverage))
-    leaving = (-saving).argsort()[..., : min(PAIRED, h)]
-    joining = cost.argsort()[..., : min(PAIRED, data.n - h)]
+    leaving, joining = lowest(-saving, min(PAIRED, h)), lowest(cost, min(PAIRED, data.n - h))
 
     # The formula above for every pair: i runs down a table, and j across it.
     i, j = (*each, leaving), (*each, joining)
@@ -58,3 +57,8 @@ def best_exchange(data: Batch, b: Floats, h: int) -> Floats:
     w[(*each, leaving[(*each, best_i)])] = 0
     w[(*each, joining[(*each, best_j)])] = 1
     return data.refit(w, b, e)
+
+
+def lowest(values: Floats, count: int) -> Ints:
+    """The places of the `count` lowest values along the last axis, in no order."""
+    return values.argpartition(count - 1)[..., :count]

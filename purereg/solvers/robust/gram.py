@@ -16,6 +16,7 @@ import numpy as np
 
 from purereg.arrays import Bools, Floats, row_blocks
 
+HUGE = 1e300  # stands in for the pivot of a column that we skip
 PANEL = 16  # columns; with more than this, matrix products beat one column at a time
 
 
@@ -40,7 +41,7 @@ def eliminate(G: Floats, right: Floats, noise: Floats) -> tuple[Floats, Bools]:
         column, later = columns[k], columns[k + 1 :]
         pivot = column[k]
         skip = dependent[k] = pivot <= noise[k]
-        row = later[:, k] / (np.where(skip, np.inf, pivot) if np.count_nonzero(skip) else pivot)
+        row = later[:, k] / (HUGE * skip + pivot)  # a row of zeros clears nothing
         later -= row[:, None] * column
         later[:, k] = row
     return columns[p:].T, dependent.T

@@ -116,6 +116,8 @@ class Preconditioned(Batch):
 
     def blank_aliased(self, coefs: Floats) -> Floats:
         """The coefficients, with NaN for the aliased columns."""
+        if self.p == coefs.shape[-1]:
+            return coefs
         blanked = np.full(coefs.shape, np.nan)
         blanked[..., self.solution.kept] = coefs[..., self.solution.kept]
         return blanked
