@@ -57,7 +57,9 @@ def read_dates(cells: Sequence[str], order: str | None) -> NDArray[np.datetime64
     if 2 * sum(count for shape, count in shapes.items() if _match(shape)) <= len(sample):
         return None
     fields, unit = _fields(cells)
-    orders = ORDERS if order is None and (fields["a"] >= 0).any() else [order or "ymd"]
+    orders = [order or "ymd"]
+    if order is None and (unnamed := fields["a"] >= 0).any():
+        orders = list(ORDERS[int((fields["y"][unnamed] >= 0).any()) :])  # 1/2/2024 is not ymd
     readings = {name: _assemble(fields, name) for name in orders}
     failures = {name: np.isnat(dates) for name, dates in readings.items()}
     fitting = [readings[name] for name, failed in failures.items() if not failed.any()]

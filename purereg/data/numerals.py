@@ -38,6 +38,8 @@ _AMOUNT = (
 
 def is_number(cell: str) -> bool:
     """Whether a cell is a number under either decimal mark."""
+    if cell[:1].isalpha():
+        return cell.lower() in ("inf", "infinity")
     is_plain = cell.removeprefix("-").replace(".", "", 1).isdecimal()
     return is_plain or re.fullmatch(_ANY, cell) is not None
 

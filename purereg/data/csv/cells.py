@@ -24,7 +24,8 @@ from purereg.data.numerals import OTHER_MARK, find_stray, is_number, read_number
 
 MISSING = ("NA", "N/A", "#N/A", "NaN")
 _TO_ASCII = str.maketrans("０１２３４５６７８９．，－\xa0\u2009\u202f", "0123456789.,-   ")
-_DECIMAL = r"[-+]?\d+(?:[.,]\d*)?(?:[eE][-+]?\d+)?"
+_PLAIN = re.compile(r" *(?:[-+]?[\d.,]*(?:[eE][-+]?\d+)?|NA) *(?:\0|$)")
+_CODE = re.compile(r"-9{2,}\.(?:9+|0)")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(?::\d\d)?)?(?=\0|$)")
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _LOGICALS = {"true": True, "false": False}
@@ -72,8 +73,8 @@ def read_column(text: str, lines: Ints, style: Style) -> NDArray[Any] | Unread:
     if isinstance(values, Unread) or values.dtype.kind not in "if":
         return values
     if style.missing != MISSING:  # a code such as -999 may also be written -999.0
-        codes = [float(s.replace(",", ".")) for s in style.missing if re.fullmatch(_DECIMAL, s)]
-        is_code = np.isin(values, codes)
+        codes = [_read_plain(spelling.replace(",", "."), Style()) for spelling in style.missing]
+        is_code = np.isin(values, [c for c in codes if c is not None and c.dtype.kind != "M"])
         values = np.where(is_code, np.nan, values) if is_code.any() else values
     values = _keep_whole(values, text) if values.dtype == float else values
     return _without_codes(values, lines, style) if values.dtype != object else values
@@ -81,36 +82,28 @@ def read_column(text: str, lines: Ints, style: Style) -> NDArray[Any] | Unread:
 
 def _read_plain(text: str, style: Style) -> NDArray[Any] | None:
     """The usual column, which numpy can read as it stands; None if it needs more thought."""
-    data = text.encode()
-    if iso := _ISO.match(text):
-        shape = (iso[0] + "\0").encode().translate(_ZEROS)
-        if (data + b"\0").translate(_ZEROS) != shape * (len(data) // len(shape) + 1):
-            return None
-        with suppress(ValueError):
-            return np.frombuffer(data + b"\0", f"S{len(shape)}").astype(
-                "M8[s]" if iso[1] else "M8[D]"
-            )
-    marks = data.translate(None, b"0123456789\0")
-    if marks.translate(None, b"-+eE NA" + style.decimal.encode()):
-        return None
-    padded = f";{text};".replace(",", ".").replace("\0", ";")
-    for blank in (";;", ";NA;") if b"N" in marks and "NA" in style.missing else (";;",):
-        if blank in padded:  # twice, because neighbours share a separator
-            padded, marks = padded.replace(blank, ";nan;").replace(blank, ";nan;"), b"nan"
-    if (
-        not marks
-        and (counts := np.fromstring(padded[1:-1], np.int64, sep=";")).max() < EXACT_INTEGERS
-    ):
-        return counts  # counts parse five times as fast
     with suppress(ValueError):
-        return np.loadtxt([padded[1:-1]], delimiter=";", comments=None, ndmin=1)
+        if iso := _ISO.match(text):
+            data, shape = f"{text}\0".encode(), f"{iso[0]}\0".encode().translate(_ZEROS)
+            if data.translate(_ZEROS) == shape * (len(data) // len(shape)):
+                return np.frombuffer(data, f"S{len(shape)}").astype("M8[s]" if iso[1] else "M8[D]")
+        elif _PLAIN.match(text) and not any(m in text for m in ",.\n" if m != style.decimal):
+            padded = f"\0{text}\0".replace(",", ".")
+            for gap in ("\0\0", "\0NA\0")[: 1 + ("N" in text and "NA" in style.missing)]:
+                if gap in padded:  # twice, because neighbours share a separator
+                    padded = padded.replace(gap, "\0nan\0").replace(gap, "\0nan\0")
+            if "." not in padded and not padded.encode().translate(None, b"0123456789\0"):
+                counts = np.fromstring(text.replace("\0", " "), np.int64, sep=" ")
+                if counts.max() < EXACT_INTEGERS:  # counts parse five times as fast
+                    return counts
+            return np.loadtxt([padded[1:-1]], delimiter="\0", comments=None, ndmin=1)
     return None
 
 
 def _without_codes(values: NDArray[Any], lines: Ints, style: Style) -> NDArray[Any] | Unread:
     """Numbers, unless the likes of -999 recurs, where no other is negative or anywhere near."""
-    code = np.fmin.reduce(values, initial=0)
-    if code > -99 or not re.fullmatch(r"-9{2,}(?:\.9*0?)?", str(code)):
+    code = float(np.fmin.reduce(values, initial=0))
+    if not _CODE.fullmatch(str(code)):
         return values
     rows, rest = np.flatnonzero(values == code), values[values > code]
     if len(rows) < 2 or (rest.size and rest.min() < 0 and rest.min() - code < np.ptp(rest) / 2):
@@ -123,7 +116,7 @@ def _without_codes(values: NDArray[Any], lines: Ints, style: Style) -> NDArray[A
 
 def _keep_whole(values: Floats, text: str) -> NDArray[Any]:
     """Numbers that were written as whole ones are integers, as in R, unless one is missing."""
-    if any(char in text for char in ".,eEiI") or not text.isascii():
+    if "." in text or any(char in text for char in ",eEiI") or not text.isascii():
         return values
     if (np.abs(values) >= EXACT_INTEGERS).any():  # long identifiers must not round into one
         cells = zip(re.sub(r"[\s']", "", text).split("\0"), values, strict=True)
