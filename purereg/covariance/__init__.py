@@ -4,7 +4,7 @@ whitener      what every fit has: the L that makes its errors independent and al
 structure     the interface of a model of the errors; start reading here
     rows          where a structure finds its times, groups and covariates
     parameters    what the search needs to know of each parameter
-error_model   any variance functions and a correlation, joined
+error_model   any variance functions and a correlation, joined; their whitener is `composed`
 
 Variances: var_ident, var_exp, var_power, var_const_power.
 Correlations: ar1 and arma (on a `timeline`; arma by `kalman`), comp_symm, spatial.

@@ -1,12 +1,8 @@
 """How do known weights, variance functions and a correlation make one model?
 
-Standard deviations multiply, so their logarithms add up to log D. With V = D C D, and a root of
-C⁻¹ from the correlation, the whitener first divides each row by its standard deviation and then
-removes the correlation:
-
-    L = root · D⁻¹,    log det V = log det C + 2 Σ log Dᵢᵢ.
-
-θ lists the parameters that are to be estimated, the correlation's first.
+Standard deviations multiply, so the functions' logarithms add up to log D, and V = D C D. θ lists
+the parameters that are to be estimated, the correlation's first. The model gives each part its
+share of θ, and joins what they return into one whitener.
 
 >>> from purereg.covariance import AR1
 >>> errors = ErrorModel.of([AR1()], Rows(3), weights=None)
@@ -14,7 +10,7 @@ removes the correlation:
 array([1. , 0.5, 3. ])
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -22,12 +18,12 @@ from typing import Any
 import numpy as np
 
 from purereg.arrays import Floats, Ints
+from purereg.covariance.composed import Composed
 from purereg.covariance.parameters import Parameter
 from purereg.covariance.rows import Rows
 from purereg.covariance.structure import (
     Correlation,
     CorrelationStructure,
-    InverseRoot,
     Part,
     VarianceFunction,
     VarianceStructure,
@@ -199,68 +195,3 @@ def distinct(names: list[str]) -> Iterator[str]:
     """power, power -> power.1, power.2."""
     for j, name in enumerate(names):
         yield name if names.count(name) == 1 else f"{name}.{names[: j + 1].count(name)}"
-
-
-@dataclass(frozen=True, eq=False)
-class Composed(Whitener):
-    """L = root · √weights, where the root takes the rows in `order`."""
-
-    row_weights: Floats | None
-    root: InverseRoot | None
-    order: Ints | None
-
-    def whiten(self, A: Floats) -> Floats:
-        Z = self.weighted(columns(A), 0.5)
-        return rows(self.in_order(self.root.whiten, Z) if self.root else Z, A)
-
-    def transpose(self, A: Floats) -> Floats:
-        Z = self.in_order(self.root.transpose, columns(A)) if self.root else columns(A)
-        return rows(self.weighted(Z, 0.5), A)
-
-    def unwhiten(self, A: Floats) -> Floats:
-        Z = self.in_order(self.root.unwhiten, columns(A)) if self.root else columns(A)
-        return rows(self.weighted(Z, -0.5), A)
-
-    @property
-    def log_det(self) -> Any:
-        of_weights = 0.0 if self.row_weights is None else np.log(self.row_weights).sum(axis=-1)
-        return (self.root.log_det if self.root else 0.0) - of_weights
-
-    @property
-    def precision(self) -> Floats:
-        of_root = self.unsorted(self.root.precision()) if self.root else 1.0
-        return np.multiply(of_root, 1.0 if self.row_weights is None else self.row_weights)
-
-    @property
-    def weights(self) -> Floats | None:
-        return self.row_weights
-
-    @property
-    def correlated(self) -> bool:
-        return self.root is not None and bool(self.root.log_det != 0)
-
-    def weighted(self, Z: Floats, power: float) -> Floats:
-        """The columns times a power of the weights."""
-        return Z if self.row_weights is None else Z * self.row_weights[..., None, :] ** power
-
-    def in_order(self, apply: Callable[[Floats], Floats], Z: Floats) -> Floats:
-        """Sort the rows, apply one of the root's methods, and put the rows back."""
-        return self.unsorted(apply(Z if self.order is None else Z.take(self.order, axis=-1)))
-
-    def unsorted(self, Z: Floats) -> Floats:
-        """From `order` back to the data's."""
-        if self.order is None:
-            return Z
-        result = np.empty(Z.shape)
-        result[..., self.order] = Z
-        return result
-
-
-def columns(A: Floats) -> Floats:
-    """A vector, or a matrix's columns, each along the last axis."""
-    return np.atleast_2d(A.T)
-
-
-def rows(Z: Floats, like: Floats) -> Floats:
-    """The inverse of `columns`."""
-    return Z[..., 0, :] if like.ndim == 1 else Z.mT

@@ -30,6 +30,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from purereg.arrays import Floats, row_blocks
+from purereg.covariance.composed import CELLS
 from purereg.covariance.error_model import ErrorModel
 from purereg.covariance.rows import Rows
 from purereg.covariance.structure import Structure
@@ -200,8 +201,6 @@ class Estimate:
 
 
 # The rest gives the same ℓ sooner, for the hundred or so θ's that a search tries.
-
-CELLS = 2**17  # numbers to whiten at a time: about what the processor's cache holds
 
 
 class Likelihood:

@@ -68,7 +68,7 @@ def find_optimum(
         tops = [maximise(f, earlier.theta, errors.bounds)]
     else:
         tops = local_maxima(f, errors, rough)
-    best = max(tops, key=lambda top: (not is_unbounded(top, errors), top.value))
+    best = max(tops, key=lambda top: (not is_unbounded(top, errors.bounds), top.value))
     if not np.isfinite(best.value):
         raise PureregError("no value of the errors' parameters gives these data a likelihood")
     theta, at_lower, at_upper = compare_with_ends(f, best, errors)
@@ -87,9 +87,8 @@ def local_maxima(f: Function, errors: ErrorModel, rough: Function | None) -> lis
     # On a plateau, such as φ has around 0 if all gaps are long, the point nearest 0 should win.
     heights = np.where(np.isfinite(heights), heights, -np.inf) - 1e-10 * np.abs(grid).sum(axis=1)
     starts = peaks_of_grid(grid, heights, axes)
-    if rough:
-        tops = [maximise(rough, start, bounds, tolerance=0.1) for start in starts]
-        starts = [top.x if is_clear(top) else x for top, x in zip(tops, starts, strict=True)]
+    if rough or len(starts) > 1:
+        starts = shortlist(rough or f, starts, bounds)
     tops = [maximise(f, start, bounds) for start in starts]
 
     # A peak on the way up to a plateau can hide between the grid's points. Come at it from below.
@@ -99,6 +98,19 @@ def local_maxima(f: Function, errors: ErrorModel, rough: Function | None) -> lis
         if is_clear(top) or top.value > max(each.value for each in tops):
             tops.append(maximise(f, top.x, bounds))
     return tops
+
+
+def shortlist(f: Function, starts: list[Floats], bounds: Floats) -> list[Floats]:
+    """After a few steps from each start: those worth finishing, each peak once."""
+    tops = [(maximise(f, start, bounds, tolerance=0.01), start) for start in starts]
+    tops.sort(key=lambda pair: (is_unbounded(pair[0], bounds), -pair[0].value))
+    kept: list[Floats] = []
+    for top, start in tops:
+        is_new = all(np.abs(top.x - x).max() > 0.2 for x in kept)
+        if is_new and not top.value < tops[0][0].value - 2 * RIVAL:
+            # On a plateau the next search could not tell where to go, so it starts afresh.
+            kept.append(top.x if (top.curvature.diagonal() > NEARLY).all() else start)
+    return kept
 
 
 def peaks_of_grid(grid: Floats, heights: Floats, axes: list[Sequence[float]]) -> list[Floats]:
@@ -165,9 +177,9 @@ def check_has_effect(f: Function, errors: ErrorModel, j: int) -> None:
         )
 
 
-def is_unbounded(top: Maximum, errors: ErrorModel) -> bool:
+def is_unbounded(top: Maximum, bounds: Floats) -> bool:
     """Whether a search ended at a bound and still rising, as ML can by fitting a row exactly."""
-    return bool(((top.x == errors.bounds) & (np.abs(top.gradient) > 0.1)).any())
+    return bool(((top.x == bounds) & (np.abs(top.gradient) > 0.1)).any())
 
 
 def is_clear(top: Maximum) -> bool:

@@ -11,9 +11,8 @@ the same g is higher, so it is a point of the profile.
 
 Venzon and Moolgavkar (1988), Applied Statistics 37, 87.
 
->>> bounds = np.array([[-9.0], [9.0]])
->>> parabola = Profile.of_coordinate(lambda x: -x[:, 0] ** 2 / 2, 0, np.zeros(1), bounds, 1.0)
->>> parabola.interval(z=2.0).round(6)
+>>> parabola, bounds = lambda x: (-x[:, 0] ** 2 / 2, x[:, 0]), np.array([[-9.0], [9.0]])
+>>> Profile(parabola, np.zeros(1), bounds, 1.0, np.ones(1), 0).interval(z=2.0).round(6)
 array([-2.,  2.])
 """
 
@@ -26,10 +25,11 @@ import numpy as np
 
 from purereg.arrays import Floats
 from purereg.numerics.brent import find_root
-from purereg.numerics.newton import Function, maximise, maximise_holding
+from purereg.numerics.newton import maximise, maximise_holding
 
 Pair: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
 
+LONGEST_STRIDE, MAX_STRIDES = 4.0, 40
 TOLERANCE = 1e-5  # of each maximum over the other parameters
 PULL = 10.0  # K, in units of ℓ's own curvature: enough to hold g, too little to stall Newton
 
@@ -43,22 +43,28 @@ class Point:
     log_lik: float
 
 
-@dataclass(frozen=True, eq=False)
 class Profile:
-    """The profile likelihood of one parameter, on its link's scale."""
+    """The profile likelihood of one parameter, on its link's scale.
 
-    evaluate: Pair  # ℓ and the parameter, at each row of an array of points
-    optimum: Floats
-    bounds: Floats
-    spread: float  # about the parameter's standard error
-    coordinate: int | None = None  # which entry of x it is, if it is one
+    evaluate     ℓ and the parameter, at each row of an array of points x
+    optimum      the x at which ℓ is highest, and `bounds` its limits
+    spread       about the parameter's standard error
+    tangent      about how x moves along the profile, for each unit of the parameter
+    coordinate   which entry of x the parameter is, if it is one
+    """
 
-    @classmethod
-    def of_coordinate(
-        cls, f: Function, j: int, optimum: Floats, bounds: Floats, spread: float
-    ) -> "Profile":
-        """The profile of x[j]."""
-        return cls(lambda x: (f(x), x[:, j]), optimum, bounds, spread, j)
+    def __init__(
+        self,
+        evaluate: Pair,
+        optimum: Floats,
+        bounds: Floats,
+        spread: float,
+        tangent: Floats,
+        coordinate: int | None = None,
+    ) -> None:
+        self.evaluate, self.bounds, self.coordinate = evaluate, bounds, coordinate
+        self.spread, self.tangent, self.top = spread, tangent, self.point(optimum)
+        self.visited = {self.top.value: self.top}  # by the value that was aimed at
 
     def interval(self, z: float) -> Floats:
         """The lower and the upper end; infinite where the profile never drops that far."""
@@ -67,43 +73,51 @@ class Profile:
 
     def end(self, side: int, z: float, digits: int = 6) -> Point:
         """Where the profile has dropped by z²/2 on one side, or else where its range ends."""
-        top = self.point(self.optimum)
-        visited = {top.value: top}
 
         def excess(target: float) -> float:
-            if target not in visited:
-                visited[target] = self.near(target, guess(visited, target))
-            drop = top.log_lik - visited[target].log_lik
+            drop = self.top.log_lik - self.near(target).log_lik
             return math.sqrt(2 * max(drop, 0)) - z if drop < 1e6 else 1e3  # NaN is beyond reach
 
-        inner, stride = top.value, z * self.spread
-        while excess(outer := inner + side * stride) < 0:
-            if abs(visited[outer].value - visited[inner].value) < 1e-3 * stride:
-                return visited[outer]
-            inner, stride = outer, min(2 * stride, 4.0)
-        return visited[find_root(excess, inner, outer, tol=10**-digits * self.spread)]
+        inner, stride = self.top.value, z * self.spread
+        for _ in range(MAX_STRIDES):
+            if excess(outer := inner + side * stride) >= 0:
+                return self.near(find_root(excess, inner, outer, tol=10**-digits * self.spread))
+            if abs(self.near(outer).value - self.near(inner).value) < 1e-3 * stride:
+                break
+            inner, stride = outer, min(2 * stride, LONGEST_STRIDE)
+        return self.near(outer)
 
     def at(self, values: Floats) -> Floats:
-        """The log-likelihood at each value, working outwards from the peak."""
-        if len(self.optimum) == 1 and self.coordinate == 0:
+        """The log-likelihood at each value, or NaN if it is out of reach. We work outwards."""
+        if len(self.top.x) == 1 and self.coordinate == 0:
             return self.evaluate(values[:, None])[0]
-        top, result = self.point(self.optimum), np.empty(len(values))
-        last = {True: top, False: top}
-        for i in np.argsort(np.abs(values - top.value)):
-            point, target = last[values[i] > top.value], values[i]
-            for _ in range(40):  # in short strides, lest the other parameters leave their peak
-                stride = np.clip(target - point.value, -4 * self.spread, 4 * self.spread)
-                point = self.near(point.value + stride, point.x)
-                if abs(miss := values[i] - point.value) < 1e-6 * self.spread:
+        result = np.full(len(values), np.nan)
+        for i in np.argsort(np.abs(values - self.top.value)):
+            target = min(self.visited, key=lambda known: abs(self.visited[known].value - values[i]))
+            for _ in range(MAX_STRIDES):  # aim further by as much as we have fallen short
+                miss = values[i] - self.near(target).value
+                if abs(miss) < 1e-5 * self.spread:
+                    result[i] = self.near(target).log_lik
                     break
-                if abs(stride) < 4 * self.spread:
-                    target += miss  # aim beyond the value by as much as the penalty fell short
-            last[values[i] > top.value] = point
-            result[i] = point.log_lik if abs(miss) < 1e-3 * self.spread else np.nan
+                target += float(np.clip(miss, -LONGEST_STRIDE / 2, LONGEST_STRIDE / 2))
         return result
 
-    def near(self, target: float, start: Floats) -> Point:
+    def near(self, target: float) -> Point:
         """The profile's point at the target, or as near as the penalty and the bounds allow."""
+        if target not in self.visited:
+            self.visited[target] = self.search(target, self.guess(target))
+        return self.visited[target]
+
+    def guess(self, target: float) -> Floats:
+        """Where that point probably is: on the line through the two nearest known ones."""
+        if len(self.visited) == 1:
+            return self.top.x + (target - self.top.value) * self.tangent
+        a, b = sorted(self.visited, key=lambda known: abs(known - target))[:2]
+        along = np.clip((target - a) / (b - a), -2, 2)
+        return self.visited[a].x + along * (self.visited[b].x - self.visited[a].x)
+
+    def search(self, target: float, start: Floats) -> Point:
+        """Maximise over the other parameters."""
         if (j := self.coordinate) is not None:
             held = float(np.clip(target, *self.bounds[:, j]))
             best = maximise_holding(
@@ -128,10 +142,3 @@ class Profile:
         at_bound = (end.x == self.bounds).any(axis=0)
         moved = np.where(at_bound, inside, end.x)
         return bool(at_bound.any() and abs(self.point(moved).value - end.value) > 0.2)
-
-
-def guess(visited: dict[float, Point], target: float) -> Floats:
-    """Where the profile probably is at a target: on the line through the two nearest points."""
-    a, b = (sorted(visited, key=lambda known: abs(known - target)) * 2)[:2]
-    along = 0 if a == b else np.clip((target - a) / (b - a), -2, 2)
-    return visited[a].x + along * (visited[b].x - visited[a].x)

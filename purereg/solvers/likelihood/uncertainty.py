@@ -56,12 +56,10 @@ class Uncertainty:
 
     def covariance_gradients(self) -> Floats:
         """The slope of log Cov(b) along each direction, σ's first: (directions, p, p)."""
-        theta, N = self.optimum.theta, self.likelihood.N
-        gradients = [np.sqrt(2 / N) * np.eye(self.triangle.shape[-1] - 1)]
-        for direction in self.directions:
-            h = NUDGE / np.abs(direction).max()
-            ahead, behind = self.log_covariance(theta + np.outer([h, -h], direction))
-            gradients.append((ahead - behind) / (2 * h))
+        gradients = [np.sqrt(2 / self.likelihood.N) * np.eye(len(self.triangle) - 1)]
+        for thetas, width in self.nudges:
+            ahead, behind = self.log_covariance(thetas)
+            gradients.append((ahead - behind) / width)
         lower, upper = self.optimum.at_lower, self.optimum.at_upper
         for j in np.flatnonzero(~self.curved):
             sides = [-1] if upper[j] > lower[j] else [1] if lower[j] > upper[j] else [-1, 1]
@@ -73,7 +71,7 @@ class Uncertainty:
         """log C, where C is Cov(b) at each θ over that at the peak, as Padé's 2(C - I)/(C + I)."""
         triangles = self.likelihood.at(thetas)[1]
         root = invert(triangles[:, :-1, :-1]) * triangles[:, -1:, -1:]
-        root *= self.triangle[:1, :1].sum() / self.triangle[-1, -1]
+        root *= self.triangle[0, 0] / self.triangle[-1, -1]
         identity = np.eye(root.shape[-1])
         L = inverse_cholesky(root @ root.mT + identity)
         return 2 * identity - 4 * L.mT @ L
@@ -109,6 +107,12 @@ class Uncertainty:
             )
         return directions
 
+    @property
+    def nudges(self) -> list[tuple[Floats, float]]:
+        """For each direction, a θ just ahead and one just behind, and how far apart they are."""
+        steps = [(NUDGE / np.abs(direction).max(), direction) for direction in self.directions]
+        return [(self.optimum.theta + np.outer([h, -h], way), 2 * h) for h, way in steps]
+
     def with_sigma(self, thetas: Floats) -> tuple[Floats, Floats]:
         """ℓ, and beside each parameter on its link's scale the best log(σ / σ̂), at each θ."""
         log_lik, r = self.likelihood.with_residual(thetas)
@@ -117,27 +121,37 @@ class Uncertainty:
         return log_lik, np.column_stack([self.errors.linked(thetas), log_sigma])
 
     @cached_property
+    def slopes(self) -> Floats:
+        """Of those same k + 1 values: along each of the `directions`, and last along σ's own."""
+        slopes = np.zeros((len(self.directions) + 1, len(self.curved) + 1))
+        slopes[-1, -1] = (2 * self.likelihood.N) ** -0.5
+        for i, (thetas, width) in enumerate(self.nudges):
+            ahead, behind = self.with_sigma(thetas)[1]
+            slopes[i] = (ahead - behind) / width
+        return slopes
+
+    @property
     def standard_errors(self) -> Floats:
-        """Wald's, for those same k + 1 values. A parameter that is not `curved` counts as known."""
-        variance = np.append(np.zeros(len(self.curved)), 1 / (2 * self.likelihood.N))
-        for direction in self.directions:
-            h = NUDGE / np.abs(direction).max()
-            ahead, behind = self.with_sigma(self.optimum.theta + np.outer([h, -h], direction))[1]
-            variance += ((ahead - behind) / (2 * h)) ** 2
-        return np.sqrt(variance)
+        """Wald's, for those values. A parameter that is not `curved` counts as known."""
+        return row_norms(self.slopes.T)
+
+    def tangent(self, j: int) -> Floats:
+        """How θ, and last σ's own part, move with value j: their regression on it."""
+        weights = self.slopes[:, j] / (self.standard_errors[j] ** 2 or 1.0)
+        return np.append(weights[:-1] @ self.directions, weights[-1] * self.slopes[-1, -1])
 
     def profile(self, j: int) -> Profile:
         """The profile likelihood of parameter j."""
-        theta, bounds, errors = self.optimum.theta, self.errors.bounds, self.errors
-        spread = float(min(self.standard_errors[j], 1.0)) if self.curved[j] else 1.0
-        anywhere = np.sqrt(np.arange(2.0, len(theta) + 2))
-        if errors.linked(anywhere)[j] == anywhere[j]:
-            return Profile.of_coordinate(self.likelihood, j, theta, bounds, spread)
+        errors, anywhere = self.errors, np.sqrt(np.arange(2.0, len(self.curved) + 2))
+        coordinate = j if errors.linked(anywhere)[j] == anywhere[j] else None
+        widest = 0.3 if coordinate is None else 1.0  # a penalty must be tight enough to hold
+        spread = float(min(self.standard_errors[j], widest)) if self.curved[j] else widest
 
         def evaluate(thetas: Floats) -> tuple[Floats, Floats]:
             return self.likelihood(thetas), errors.linked(thetas)[:, j]
 
-        return Profile(evaluate, theta, bounds, min(spread, 0.3))
+        tangent = self.tangent(j)[:-1] * self.curved[j]
+        return Profile(evaluate, self.optimum.theta, errors.bounds, spread, tangent, coordinate)
 
     def sigma_profile(self) -> Profile:
         """That of log(σ / σ̂). Beside θ, x holds u: the log of σ over the best σ for that θ."""
@@ -148,4 +162,4 @@ class Uncertainty:
 
         bounds = np.column_stack([self.errors.bounds, [-np.inf, np.inf]])
         spread = float(min(self.standard_errors[-1], 0.3))
-        return Profile(evaluate, np.append(self.optimum.theta, 0), bounds, spread)
+        return Profile(evaluate, np.append(self.optimum.theta, 0), bounds, spread, self.tangent(-1))
