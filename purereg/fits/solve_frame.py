@@ -8,13 +8,17 @@ A wild row, such as one with the fill value 1e20, gets the treatment of solvers/
 (False, array([False, False, False, False,  True]))
 """
 
-from purereg.arrays import Bools, Floats, take_rows
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from purereg.arrays import Bools, Floats
 from purereg.errors import PureregError
 from purereg.formula import Frame
 from purereg.solvers.least_squares import Solution
 from purereg.solvers.robust.wild_rows import (
     WILD,
     WildRowError,
+    least_squares_on,
     resistant_least_squares,
     row_sizes,
     strict_least_squares,
@@ -23,19 +27,17 @@ from purereg.solvers.robust.wild_rows import (
 
 def solve_frame(frame: Frame) -> Solution:
     """Least squares on all the rows, with the prior weights."""
-    try:
+    with rows_by_label(frame):
         return strict_least_squares(frame.X, response(frame), frame.weights)
-    except WildRowError as error:
-        raise with_row_label(error, frame) from None
 
 
 def resistant_solution(frame: Frame, subset: Bools | None = None) -> Solution:
     """The same on all the rows or a subset, but a wild row is shrunk instead of refused."""
-    X, y, weights = frame.X, response(frame), frame.weights
-    if subset is not None:
-        X, y = take_rows(X, subset), y[subset]
-        weights = None if weights is None else weights[subset]
-    return resistant_least_squares(X, y, weights)[0]
+    given = frame.X, response(frame), frame.weights
+    with rows_by_label(frame):
+        if subset is None:
+            return resistant_least_squares(*given)[0]
+        return least_squares_on(given, subset)
 
 
 def wild_rows(frame: Frame) -> Bools:
@@ -43,10 +45,14 @@ def wild_rows(frame: Frame) -> Bools:
     return row_sizes(frame.X, response(frame), frame.weights) > WILD
 
 
-def with_row_label(error: WildRowError, frame: Frame) -> PureregError:
-    """The solver's refusal, with the row called by the data's own label."""
-    (label,) = frame.row_labels.take(frame.rows[[error.row]])
-    return PureregError(error.naming(f"row {label}"))
+@contextmanager
+def rows_by_label(frame: Frame) -> Iterator[None]:
+    """Within this, a solver that refuses a row calls it by the data's own label."""
+    try:
+        yield
+    except WildRowError as error:
+        (label,) = frame.row_labels.take(frame.rows[[error.row]])
+        raise PureregError(error.naming(f"row {label}")) from None
 
 
 def response(frame: Frame) -> Floats:

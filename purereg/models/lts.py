@@ -25,7 +25,7 @@ from purereg.fits import summary
 from purereg.fits.fit import Fit, issue_warnings
 from purereg.fits.lts_scale import Reweighted, asymptotic_scale, reweight, trimmed_scale
 from purereg.fits.robust import ResistantFit
-from purereg.fits.solve_frame import response
+from purereg.fits.solve_frame import response, rows_by_label
 from purereg.formula import Frame, model_frame
 from purereg.printing import Text, number
 from purereg.solvers.fast_lts import choose_h, fast_lts, search
@@ -60,12 +60,13 @@ def fit_trimmed(
     frame: Frame, *, h: int | None = None, method: str = "fast", seed: int | RRandom = 0
 ) -> "TrimmedFit":
     """The estimate for the rows and columns that a formula has made."""
-    if method == "mass":
-        stream, seed = (seed, 0) if isinstance(seed, RRandom) else (RRandom(seed), seed)
-        estimate = mass_lts(frame.X, response(frame), h, stream.runif)
-    else:
-        seed = int(seed.runif(1)[0] * 2**32) if isinstance(seed, RRandom) else seed
-        estimate = fast_lts(frame.X, response(frame), h, seed)
+    with rows_by_label(frame):
+        if method == "mass":
+            stream, seed = (seed, 0) if isinstance(seed, RRandom) else (RRandom(seed), seed)
+            estimate = mass_lts(frame.X, response(frame), h, stream.runif)
+        else:
+            seed = int(seed.runif(1)[0] * 2**32) if isinstance(seed, RRandom) else seed
+            estimate = fast_lts(frame.X, response(frame), h, seed)
     return TrimmedFit(
         **TrimmedFit.fields_of(frame, estimate),
         robust_weights=estimate.subset.astype(float),

@@ -27,7 +27,7 @@ from purereg.fits import summary
 from purereg.fits.fit import Fit, issue_warnings
 from purereg.fits.lts_scale import CUTOFF
 from purereg.fits.robust import ResistantFit
-from purereg.fits.solve_frame import resistant_solution, response, with_row_label
+from purereg.fits.solve_frame import resistant_solution, response, rows_by_label
 from purereg.fits.wald import WaldFit
 from purereg.formula import Frame, model_frame
 from purereg.printing import Text, counted
@@ -38,7 +38,6 @@ from purereg.solvers.robust.draws import iterate_each
 from purereg.solvers.robust.precondition import reject_unknowable
 from purereg.solvers.robust.psi import Psi, choose_psi, describe_psi
 from purereg.solvers.robust.s_estimate import mm_estimate, s_estimate
-from purereg.solvers.robust.wild_rows import WildRowError
 
 
 def rlm(
@@ -76,12 +75,10 @@ def fit_robust(
     if psi is None:
         psi = "bisquare" if method == "MM" else "huber"
     solver = mm_estimate if method == "MM" else irls
-    try:
+    with rows_by_label(frame):
         estimate = solver(
             frame.X, response(frame), psi, tuning=tuning, tol=tol, prior_weights=frame.weights
         )
-    except WildRowError as error:
-        raise with_row_label(error, frame) from None
     return RobustFit(
         **RobustFit.fields_of(frame, estimate),
         robust_weights=estimate.weights,

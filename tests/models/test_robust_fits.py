@@ -54,7 +54,7 @@ def test_a_fill_value_has_leverage_one_and_spoils_no_draw(name, columns):
     assert fit.is_outlier[5] and fit.robust_weights[5] == 0
     for kind in ("residual", "case"):
         draws = pr.bootstrap(fit, draws=20, kind=kind)
-        assert draws.failed == 0 and (0.05 < draws.std_error).all() and (draws.std_error < 1).all()
+        assert draws.failed == 0 and (draws.std_error > 0.05).all() and (draws.std_error < 1).all()
 
 
 def test_m_refuses_a_fill_value_by_its_rows_label():
@@ -79,3 +79,14 @@ def test_too_many_columns_are_refused_before_any_fit(name, monkeypatch):
     monkeypatch.delattr("purereg.solvers.robust.wild_rows.least_squares")
     with pytest.raises(pr.PureregError, match="1 to 200 coefficients, not 201"):
         FITTERS[name]("y ~ X", random_data(0, n=500, p=200))
+
+
+@high_breakdown
+@pytest.mark.parametrize(("columns", "fill"), [("y", 1e20), ("x", 1e20), ("xz", 1e300)])
+def test_a_wild_row_that_cannot_be_resisted_is_refused_by_name(name, columns, fill):
+    x, z, e = np.random.default_rng(0).normal(size=(3, 40))
+    data = {"x": x, "z": z, "y": x + e, "alone": np.arange(40) == (5 if fill == 1e20 else 9)}
+    for column in columns:
+        data[column][5] = fill
+    with pytest.raises(pr.PureregError, match="beside row 6"):
+        FITTERS[name]("y ~ x + z + alone", data)

@@ -43,7 +43,7 @@ class Candidates:
         """The candidates after each has moved to its b if Q is lower there, and which did."""
         if not self.coefs:
             return Candidates([b], [Q], refit), np.ones(Q.shape, dtype=bool)
-        fell = Q < self.objective * (1 - SAME)
+        fell = self.objective * (1 - SAME) > Q
         coefs = [*self.coefs, np.where(fell[..., None], b, self.coef)]
         objectives = [*self.objectives, np.where(fell, Q, self.objective)]
         return Candidates(coefs, objectives, np.where(fell[..., None], refit, self.next_coef)), fell

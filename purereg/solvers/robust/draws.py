@@ -23,7 +23,7 @@ def iterate_each(
 ) -> tuple[Floats, Floats]:
     """Each data set's M-estimate and scale; NaN if its start b is NaN, or it never settles."""
     coefs, scales = np.full(b.shape, np.nan), np.full((len(b), 1), np.nan)
-    left, going = np.arange(len(b)), ~np.isnan(b).any(axis=1)
+    left, going = np.arange(len(b)), ~np.isnan(b.sum(axis=1))
     for _ in range(MAX_PASSES):
         if not going.any():
             break

@@ -114,7 +114,7 @@ def trimmed_estimate(
     Without `refit`, the last coefficients stand, unless the subset can be fitted exactly.
     """
     centred, residuals, exact = fit_rows(data, subset, coefs[-1])
-    h = np.count_nonzero(subset)
+    h = int(np.count_nonzero(subset))
     if exact:  # the same rows, unless one has given way to the middle row of its level
         subset = np.isin(np.arange(data.n), np.lexsort([~subset, residuals != 0])[:h])
     elif not refit:

@@ -17,14 +17,13 @@ gross outlier. We put it through the middle one.
 
 import numpy as np
 
-from purereg.arrays import Bools, Floats, take_rows
+from purereg.arrays import Bools, Floats
 from purereg.numerics.scaling import scale_rows, typical_size
-from purereg.solvers.least_squares import Solution
 from purereg.solvers.linear.centring import CentredCoef
 from purereg.solvers.linear.rank import rounding_noise
 from purereg.solvers.robust.gram import solve_gram
 from purereg.solvers.robust.precondition import Preconditioned
-from purereg.solvers.robust.wild_rows import resistant_least_squares
+from purereg.solvers.robust.wild_rows import least_squares_on
 
 ALONE = 1 - 1e-9  # a row of such leverage is fitted exactly whatever it holds
 
@@ -32,7 +31,7 @@ ALONE = 1 - 1e-9  # a row of such leverage is fitted exactly whatever it holds
 def fit_rows(data: Preconditioned, rows: Bools, b: Floats) -> tuple[CentredCoef, Floats, bool]:
     """Least squares by QR on the rows near b, all the residuals, and whether those fit exactly."""
     X, y, weights = data.given
-    part = least_squares_on(data, rows)
+    part = least_squares_on(data.given, rows)
     # If the rows leave a coefficient undetermined, b stands: its refits have placed that too.
     coef = part.centred_coef if part.rank == data.p else data.centred_coef(b)
     if not part.exact:
@@ -42,7 +41,7 @@ def fit_rows(data: Preconditioned, rows: Bools, b: Floats) -> tuple[CentredCoef,
     vouched = rows & (np.vecdot(Q, Q) < ALONE)
     if not rows.all() and (part.rank < data.p or (vouched != rows).any()):
         rows = with_middle_rows(data, vouched, b)
-        coef = least_squares_on(data, rows).centred_coef
+        coef = least_squares_on(data.given, rows).centred_coef
     residuals, slopes = coef.residuals(X, y), np.abs(coef.slopes)
     size = np.abs(X - coef.centre) @ slopes + typical_size((y - coef.level)[None])
     noise = rounding_noise(size, abs(coef.level) + np.abs(coef.centre) @ slopes)
@@ -61,10 +60,3 @@ def with_middle_rows(data: Preconditioned, rows: Bools, b: Floats) -> Bools:
         b, middle = data.place_lost_level(b, G, dependent)
         rows[middle] = True
     return rows
-
-
-def least_squares_on(data: Preconditioned, rows: Bools) -> Solution:
-    """Least squares on some of the rows as they were given."""
-    X, y, weights = data.given
-    weights = None if weights is None else weights[rows]
-    return resistant_least_squares(take_rows(X, rows), y[rows], weights)[0]

@@ -29,7 +29,7 @@ SINGULAR = 1e-9  # a smaller divisor means that the subset would lose rank
 def best_exchange(data: Batch, b: Floats, h: int) -> Floats:
     """For each candidate, the fit to its subset after the most promising exchange."""
     e = data.residuals(b)
-    each = tuple(axis[..., None] for axis in np.indices(e.shape[:-1], sparse=True))
+    each: tuple[Ints, ...] = np.indices(e.shape, sparse=True)[:-1]  # indexes every candidate
     w = np.zeros(e.shape)
     w[(*each, lowest(np.abs(e), h))] = 1
     identity = np.broadcast_to(np.eye(data.p), (*b.shape, data.p))

@@ -6,6 +6,7 @@ Then no unit and no offset is left to spoil the normal equations (batch.py).
 
 An estimator that must resist outliers in X needs more. One remote row would set R, and squeeze
 all the others into a corner. So we take R from rows of which the long ones have been shrunk.
+And a row so large that its rounding error exceeds the others' residuals is an outlier at once.
 
 Maronna, Martin, Yohai and Salibián-Barrera (2019), Robust Statistics, chapter 5.
 
@@ -20,7 +21,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from purereg.arrays import Floats, row_blocks
+from purereg.arrays import Bools, Floats, row_blocks
 from purereg.errors import PureregError
 from purereg.numerics.scaling import median, scale_rows, spaced, typical_size
 from purereg.numerics.triangular import back_substitute, invert
@@ -30,7 +31,10 @@ from purereg.solvers.linear.centring import Basis, CentredCoef
 from purereg.solvers.qr import factor_of_blocks
 from purereg.solvers.robust.batch import Batch
 from purereg.solvers.robust.wild_rows import (
+    Given,
+    WildRowError,
     has_intercept,
+    least_squares_on,
     median_centre,
     resistant_least_squares,
     strict_least_squares,
@@ -62,6 +66,7 @@ def precondition(
     data = Batch(scale_rows(basis.coordinates(X), weights), centred / unit)
     if resistant:
         data = reject_unknowable(data)
+        check_dispensable((X, y, weights), data.y == FAR, solution.rank)
     return Preconditioned(data.Z, data.y, (X, y, weights), solution, shrinkage, basis, level, unit)
 
 
@@ -84,20 +89,27 @@ def resistant_basis(X: Floats, weights: Floats | None, solution: Solution) -> Ba
 
 
 def reject_unknowable(data: Batch) -> Batch:
-    """Make plain outliers of the rows so remote that only luck could give them a small residual."""
-    Z, y = data.Z, data.y.clip(-FAR, FAR)
+    """Make plain outliers of the rows so large that only luck could give them a small residual."""
+    Z, y = data.Z, data.y
     limit = UNKNOWABLE / data.n**0.5  # a typical entry of Z is 1/√n
-    if not -limit < Z.min() <= Z.max() < limit:
-        within = np.abs(Z).max(axis=-1) < limit
-        Z, y = np.where(within[..., None], Z, 0), np.where(within, y, FAR)
-    return Batch(Z, y)
+    if -limit < Z.min() <= Z.max() < limit and np.abs(y).max() < UNKNOWABLE:
+        return data
+    remote = ~(np.abs(Z).max(axis=-1) < limit)
+    y = np.where(remote | ~(np.abs(y) < UNKNOWABLE), FAR, y)
+    return Batch(np.where(remote[..., None], 0, Z), y)
+
+
+def check_dispensable(given: Given, rejected: Bools, rank: int) -> None:
+    """Refuse to reject rows without which a coefficient would be undetermined."""
+    if rejected.any() and least_squares_on(given, ~rejected).rank < rank:
+        raise WildRowError(int(rejected.argmax()), weighted=given[2] is not None)
 
 
 @dataclass(frozen=True, eq=False)
 class Preconditioned(Batch):
     """One data set, ready for refits, and the way back to the caller's units."""
 
-    given: tuple[Floats, Floats, Floats | None]  # X, y and the prior weights
+    given: Given
     solution: Solution  # least squares on those, which says what is aliased
     shrinkage: Floats | None  # of the wild rows in that
     basis: Basis  # Z = basis.coordinates(X)

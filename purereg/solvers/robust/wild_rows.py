@@ -14,14 +14,19 @@ very unequal rows, we shrink the wild ones and ask again. If the answer changes,
 (True, False, array([False, False, False, False,  True]))
 """
 
+from typing import TypeAlias
+
 import numpy as np
 
-from purereg.arrays import Floats
+from purereg.arrays import Bools, Floats, take_rows
 from purereg.errors import PureregError
 from purereg.numerics.scaling import median, scale_rows, spaced, typical_size
 from purereg.solvers.least_squares import Solution, least_squares
 
+Given: TypeAlias = tuple[Floats, Floats, Floats | None]  # X, y and the prior weights
+
 WILD = 1e6  # in typical sizes. Beside such a row, the others' squares still keep four digits
+HOPELESS = 1e150  # beside such a row they underflow, and no weight can bring them back
 
 
 def resistant_least_squares(
@@ -34,10 +39,22 @@ def resistant_least_squares(
     sizes = row_sizes(X, y, weights)
     if sizes.max() <= WILD:
         return first, None
+    if sizes.max() > HOPELESS:
+        raise WildRowError(int(sizes.argmax()), weights is not None)
     shrinkage = WILD / np.maximum(sizes, WILD)
     second = least_squares(X, y, shrinkage**2 * (1 if weights is None else weights))
     differs = second.rank > first.rank or (first.exact and not second.exact)
     return (second, shrinkage) if differs else (first, None)
+
+
+def least_squares_on(given: Given, rows: Bools) -> Solution:
+    """That solution for some of the rows."""
+    X, y, weights = given
+    weights = None if weights is None else weights[rows]
+    try:
+        return resistant_least_squares(take_rows(X, rows), y[rows], weights)[0]
+    except WildRowError as error:  # it has counted only those rows
+        raise WildRowError(int(np.flatnonzero(rows)[error.row]), error.weighted) from None
 
 
 def strict_least_squares(X: Floats, y: Floats, weights: Floats | None = None) -> Solution:
