@@ -195,7 +195,8 @@ def phi_grid(fit: Any) -> Floats | None:
     """Correlations some way past the estimate's interval; None if φ was fixed."""
     if np.isnan(ends := fit.intervals(0.9999).phi_step).any():
         return None
-    return np.union1d(np.linspace(*ends.clip(-0.9999, 0.9999), 60), fit.phi_step)
+    low, high = ends.clip(-0.9999, 0.9999)
+    return np.union1d(np.linspace(low, high, 60), fit.phi_step)
 
 
 def boxcox_curve(result: BoxCox) -> tuple[Floats, Floats]:

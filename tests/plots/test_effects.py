@@ -200,3 +200,21 @@ def test_a_number_with_two_values_counts_as_a_factor():
     dots = drawn(ax := plots.effects(fit, "am"), "fit")[0].get_ydata()
     assert_allclose(dots, pr.means(fit, "am")["estimate"])
     assert ticks(ax) == ["0", "1"] and "nearest" not in caption(plots.effects(fit, "wt", "am"))
+
+
+def test_the_data_alone_by_a_factor():
+    teeth = dataset("ToothGrowth")
+    ax = plots.scatter("len ~ supp", teeth)
+    medians = [np.median(teeth["len"][teeth["supp"] == level]) for level in ticks(ax)]
+    assert_allclose(drawn(ax, "medians")[0].get_ydata()[::3], medians)
+
+
+def test_serial_plots_keep_to_the_groups():
+    errors = pr.AR1("age", group="Subject", phi=0.6)
+    fit = pr.gls("distance ~ age", dataset("Orthodont"), correlation=errors)
+    r = fit.normalized_residuals[fit.time_order].reshape(27, 4)
+    assert_allclose(points(plots.lag(fit)), [r[:, :-1].ravel(), r[:, 1:].ravel()])
+    assert_allclose(drawn(plots.acf(fit), "band")[0].get_data().values, pr.acf(fit).band)
+    ax = plots.variogram(fit)
+    assert_allclose(points(ax), [[2, 4, 6], pr.variogram(fit)["semivariance"]])
+    assert_allclose(drawn(ax, "fit")[0].get_ydata(), 1 - 0.6 ** np.array([2, 4, 6]))
