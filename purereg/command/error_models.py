@@ -71,6 +71,8 @@ def split(arguments: str) -> list[str]:
     parts, depth = [""], 0
     for token in re.findall(TOKEN, arguments, re.DOTALL):
         depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
+        if depth < 0:  # as in VarIdent(g) * VarPower(x)
+            raise pr.PureregError("an option takes one model; to multiply two, repeat --variance")
         if token == "," and depth == 0:
             parts.append("")
         else:

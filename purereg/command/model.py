@@ -39,8 +39,10 @@ def given(options: Namespace, names: tuple[str, ...]) -> dict[str, Any]:
 def error_models(options: Namespace) -> dict[str, Any]:
     """The correlation is AR1 unless it is named, or only a variance is asked for."""
     models, where = {}, given(options, ("time", "group"))
-    if options.correlation is not None or where or not options.variance:
-        text = "AR1" if options.correlation is None else options.correlation
+    if options.correlation or where or not options.variance:
+        text, *others = options.correlation or ["AR1"]
+        if others:
+            raise pr.PureregError("a model has only one --correlation")
         models["correlation"] = read_model("correlation", text, **where)
     if options.variance:
         variances = [read_model("variance", text) for text in options.variance]

@@ -42,7 +42,14 @@ EXAMPLES = """examples:
 
 
 def parse_options(argv: Sequence[str] | None, program: str) -> argparse.Namespace:
-    options = build_parser().parse_args(argv, argparse.Namespace(program=program))
+    parser = build_parser()
+    options, unknown = parser.parse_known_args(argv, argparse.Namespace(program=program))
+    if "~" not in options.formula:
+        parser.error(
+            f'the formula comes first, in quotes, as in "y ~ x"; {options.formula!r} is none'
+        )
+    if unknown:
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     if isinstance(sys.stdout, io.TextIOWrapper):
         # People read in the console's encoding, whatever it lacks. Programs get every name intact.
         encoding = None if options.format == "text" else "utf-8"
@@ -111,7 +118,7 @@ def add_error_options(add: Any) -> None:
     variances = ", ".join(
         f"{name}({'group' if name == 'VarIdent' else 'of, group'})" for name in MODELS["variance"]
     )
-    add("--correlation", metavar="MODEL", help=correlations)
+    add("--correlation", metavar="MODEL", action="append", help=correlations)
     add("--variance", metavar="MODEL", action="append", help=f"{variances}; repeat it to multiply")
     add("--time", metavar="COL", help="the correlation's times; by default the row order")
     add("--group", metavar="COL", help="the groups within which errors are correlated")
