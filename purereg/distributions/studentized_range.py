@@ -24,10 +24,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from purereg.arrays import Floats, row_blocks
-from purereg.distributions.arguments import evaluate, probability, real, side, without
+from purereg.distributions.arguments import probability, real, side, without
 from purereg.distributions.student import qt
-from purereg.errors import quiet
-from purereg.numerics.elementwise import Reals
+from purereg.errors import PureregError, quiet
+from purereg.numerics.elementwise import Kernel, Reals
 from purereg.numerics.normal import ROOT_TWO_PI, normal_cdf
 
 DEPTH = 32  # an integrand is cut off where it has fallen by this power of e
@@ -47,12 +47,8 @@ def ptukey(q: ArrayLike, nmeans: ArrayLike, df: ArrayLike, *, lower_tail: bool =
     0.884907
     """
     side(lower_tail)
-
-    def kernel(*arguments: Reals) -> Reals:
-        tail = upper_tail(*np.broadcast_arrays(*map(np.atleast_1d, arguments)))
-        return (1 - tail if lower_tail else tail).reshape(np.broadcast(*arguments).shape)[()]
-
-    return evaluate(kernel, real("q", q), at_least(2, "nmeans", nmeans), at_least(1, "df", df))
+    tail = together(upper_tail, real("q", q), nmeans, df)
+    return 1 - tail if lower_tail else tail
 
 
 @quiet
@@ -63,19 +59,22 @@ def qtukey(p: ArrayLike, nmeans: ArrayLike, df: ArrayLike, *, lower_tail: bool =
     4.19866
     """
     side(lower_tail)
-
-    def kernel(*arguments: Reals) -> Reals:
-        p, k, df = np.broadcast_arrays(*map(np.atleast_1d, arguments))
-        q = upper_quantile(1 - p if lower_tail else p, k, df)
-        return q.reshape(np.broadcast(*arguments).shape)[()]
-
-    return evaluate(kernel, probability(p), at_least(2, "nmeans", nmeans), at_least(1, "df", df))
+    p = probability(p)
+    return together(upper_quantile, 1 - p if lower_tail else p, nmeans, df)
 
 
-def at_least(least: int, name: str, value: ArrayLike) -> Reals:
-    """A parameter with a lower limit."""
-    values = real(name, value)
-    return without(values < least, values, f"{name} must be at least {least}")
+def together(kernel: Kernel, x: Reals, nmeans: ArrayLike, df: ArrayLike) -> Reals:
+    """Apply a kernel to all the known values at once. `evaluate` would take a few one by one."""
+    k, df = real("nmeans", nmeans), real("df", df)
+    k = without((k < 2) | (k == np.inf), k, "nmeans must be at least 2, and finite")
+    df = without(df < 1, df, "df must be at least 1")
+    try:
+        x, k, df = np.broadcast_arrays(x, k, df)
+    except ValueError:
+        raise PureregError("the arguments' shapes do not broadcast") from None
+    result, known = np.full(x.shape, np.nan), ~(np.isnan(x) | np.isnan(k) | np.isnan(df))
+    result[known] = kernel(x[known], k[known], df[known])
+    return result if result.ndim else float(result)
 
 
 def range_tail(w: Floats, k: float) -> Floats:
@@ -101,7 +100,7 @@ def upper_tail(q: Floats, k: Floats, df: Floats) -> Floats:
     step = 2 ** (np.floor(-np.log2(4 * df + 36 * np.log(k) ** 2 + 40)) / 2)
     step[df > KNOWN_SD] = 0
     tail = np.where(q <= 0, 1.0, np.where(q == np.inf, 0.0, np.nan))
-    waiting = np.flatnonzero(np.isnan(tail) & (k < np.inf))
+    waiting = np.flatnonzero(np.isnan(tail))
     while waiting.size:
         first = waiting[0]
         alike = (k[waiting] == k[first]) & (step[waiting] == step[first])

@@ -21,8 +21,7 @@ import math
 import numpy as np
 
 from purereg.arrays import Floats
-from purereg.distributions import qt
-from purereg.distributions.studentized_range import ptukey, qtukey
+from purereg.distributions import ptukey, qt, qtukey
 from purereg.fits.combinations import Combinations
 
 ADJUSTMENTS = {

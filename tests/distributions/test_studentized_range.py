@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import purereg as pr
-from purereg.distributions import pnorm, pt
-from purereg.distributions.studentized_range import ptukey, qtukey
+from purereg.distributions import pnorm, pt, ptukey, qtukey
 
 dfs = st.sampled_from([1, 1.3, 2, 7.5, 40, 1e3, 1e7, np.inf])
 
