@@ -78,12 +78,16 @@ def pacf(
 
 
 @quiet
-def ljung_box_test(x: Any, *, lag: int = 1, time: Any = None, group: Any = None) -> HypothesisTest:
+def ljung_box_test(
+    x: Any, *, lag: int | None = None, time: Any = None, group: Any = None
+) -> HypothesisTest:
     """Are the first `lag` autocorrelations all zero? R's `Box.test(type = "Ljung-Box")`.
 
     x, time and group are as for `acf`. Each parameter of a correlation that gls has estimated
-    costs a degree of freedom, so use more lags than that.
+    costs a degree of freedom, so `lag` is by default one more than their number.
     """
+    spent = x.correlation_parameters if isinstance(x, Fit) else 0
+    lag = spent + 1 if lag is None else lag
     check_count("lag", lag)
     notes: Notes = ()
     df, expected = int(lag), np.zeros(1)
@@ -93,7 +97,7 @@ def ljung_box_test(x: Any, *, lag: int = 1, time: Any = None, group: Any = None)
         series.check_lag(lag)
         if series.grouped:
             expected = expected_correlations(fit, series, lag)
-        if spent := fit.correlation_parameters:
+        if spent:
             used = f"the fitted correlation has used {counted(spent, 'degree')} of freedom"
             notes, df = (*notes, LAGS_ARE_SPENT if lag <= spent else used), max(1, df - spent)
     else:

@@ -31,7 +31,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from purereg.arrays import Floats, Ints, take_rows
-from purereg.diagnostics.correlation import LAGS_ARE_SPENT
 from purereg.diagnostics.residuals import fit_to_examine
 from purereg.diagnostics.result import HypothesisTest
 from purereg.diagnostics.series import residual_series
@@ -42,6 +41,7 @@ from purereg.fits.fit import Fit
 Complexes = NDArray[np.complex128]
 
 EXACT_BELOW = 100  # rows, as in lmtest
+LAG_IS_SPENT = "the fit has used up lag 1, so this p-value errs high; see ljung_box_test"
 ALTERNATIVES = {"greater": "positively ", "less": "negatively ", "two.sided": ""}
 
 
@@ -59,7 +59,7 @@ def dw_test(
     check_choice("alternative", alternative, ALTERNATIVES)
     examined, notes = fit_to_examine(fit, "dw_test")
     series, Q = residual_series(fit, examined, time, group), examined.orthonormal_rows()
-    notes += series.notes + (LAGS_ARE_SPENT,) * bool(fit.correlation_parameters)
+    notes += series.notes + (LAG_IS_SPENT,) * bool(fit.correlation_parameters)
     if (series.order[1:] < series.order[:-1]).any():
         Q = take_rows(Q, series.order)
     d, below, above = durbin_watson(series.values, Q, series.sizes)

@@ -13,28 +13,21 @@ Fox (2003), J. Stat. Softw. 8 (15).
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from purereg.arrays import Floats, Ints
-from purereg.data.factors import spell
-from purereg.diagnostics.covariates import Covariate, covariate
-from purereg.errors import PureregError, check_probability, quiet
+from purereg.arrays import Floats
+from purereg.errors import check_probability, quiet
 from purereg.fits.fit import Fit, check_fit
 from purereg.fits.wald import has_standard_errors
-from purereg.formula import Input
-from purereg.inference.grid import Grid, inputs_of, reference_grid, usual_values
 from purereg.plots import axis
 from purereg.plots.boxes import jitter
-from purereg.plots.lines import curve_grid
+from purereg.plots.effect_grid import Effects, conditions, enters_as_log
 from purereg.plots.naming import unquoted
 from purereg.plots.panel import INK, SHADE, Axes, Panel, group_styles
-from purereg.printing import listing
 
-FEW_VALUES = 6  # a numeric `by` with no more values than this gets a curve for each
-MOST_GROUPS, MOST_IN_LEGEND = 100, 30
+MOST_IN_LEGEND = 30
 
 
 @quiet
@@ -67,6 +60,8 @@ def effects(
 
     places, y_name = found.against.n_levels * len(found.groups.names), unquoted(back.name)
     panel = Panel(ax, "", found.against.name, y_name, places=places, legend=by is not None)
+    if ax is None and enters_as_log(fit, found.against.name) and spans_decades(found.x):
+        panel.ax.set(xscale="log", yscale="log" if back.is_log and spans_decades(y) else "linear")
     curves /= (y_unit := axis.unit(panel, "y", y))
     draw = draw_means if places else draw_curves
     handles = draw(panel, found, curves, y / y_unit if points else y * np.nan)
@@ -85,9 +80,9 @@ def effects(
     return panel.ax
 
 
-def draw_curves(panel: Panel, found: "Effects", curves: Floats, y: Floats) -> list[Any]:
+def draw_curves(panel: Panel, found: Effects, curves: Floats, y: Floats) -> list[Any]:
     """A curve in its band for each group, only as far as that group's data go."""
-    data_x, count, handles = found.against.numbers(), len(found.groups.names), []
+    data_x, count, handles = found.against.numbers(), len(found.groups.names), list[Any]()
     x_unit = axis.unit(panel, "x", data_x)
     if found.against.is_dates:
         axis.dates(panel)
@@ -102,147 +97,30 @@ def draw_curves(panel: Panel, found: "Effects", curves: Floats, y: Floats) -> li
         band = panel.ax.fill_between(x, lower, upper, gid="band", **shade)
         width = 1.8 if count < 8 else 1.0
         line = panel.line(x, estimate, "fit", color=style.colour, ls=style.dashes, lw=width)
-        handles.append((band, line, panel.marker(style))[int(np.isnan(lower).all()) :])
+        marks = line, panel.marker(style)
+        handles.append(marks if np.isnan(lower).all() else (band, *marks))
     return handles
 
 
-def draw_means(panel: Panel, found: "Effects", curves: Floats, y: Floats) -> list[Any]:
+def draw_means(panel: Panel, found: Effects, curves: Floats, y: Floats) -> list[Any]:
     """At each level a dot with its interval, and the groups side by side."""
     factor, count, handles = found.against.factor(), len(found.groups.names), []
     axis.levels(panel, factor.levels)
     width = min(0.7 / count, 0.4)  # of one group's strip
+    size = 1 if len(factor.levels) * count <= 30 else 0.6  # of the dots and bars
     spread = 0.35 * width * jitter(factor.codes * count + found.groups.codes)
     for k, style in enumerate(group_styles(count)):
         own, shift = found.groups.codes == k, (k - (count - 1) / 2) * width
         panel.points((factor.codes + spread + shift)[own], y[own], style=style, of=len(y))
         x, (estimate, lower, upper) = found.x + shift, curves[:, k]
         colour = style.colour if count > 1 else INK
-        panel.ax.vlines(x, lower, upper, color=colour, lw=2, zorder=3, gid="band")
-        dots = {"marker": style.marker, "ms": 7 if len(x) * count <= 30 else 4, "mec": "white"}
+        panel.ax.vlines(x, lower, upper, color=colour, lw=2 * size, zorder=3, gid="band")
+        dots = {"marker": style.marker, "ms": 7.5 * size, "mec": "white", "mew": 0.5 * size}
         joined = {"ls": style.dashes if count > 1 else "none", "lw": 1}  # to show an interaction
         handles.append(panel.line(x, estimate, "fit", color=colour, **dots, **joined))
     return handles
 
 
-@dataclass(frozen=True, eq=False)
-class Effects:
-    """Where the curves are evaluated, and which of them each row of the data goes with.
-
-    The grid has a cell for each x in each group, with x running fastest.
-    """
-
-    against: Covariate
-    x: Floats
-    grid: Grid
-    groups: "Groups"
-
-    @classmethod
-    def of(cls, fit: Fit, against: str, by: str | None, at: Mapping[str, Any]) -> "Effects":
-        name, inputs = input_behind(fit, against, "against"), fit.frame.inputs
-        names = [name] if by is None else [name, input_behind(fit, by, "by")]
-        if not isinstance(at, Mapping):
-            raise PureregError("at must map columns to their values, as in at={'age': 12}")
-        if name in names[1:] or name in at:
-            raise PureregError(f"{name} is along the axis, so it cannot be in by or at as well")
-        values = dict(at)
-        groups = Groups(np.zeros(fit.nobs, np.intp), [""], exact=True)
-        for other in names[1:]:
-            values[other], groups = split(inputs[other], other, at.get(other))
-
-        levels = usual_values(inputs[name])  # as in `means`, two numbers count as levels too
-        if inputs[name].is_factor or len(levels) == 2:
-            along = covariate(fit, name, groups=True)
-            values[name], x = levels, np.arange(len(levels), dtype=np.float64)
-        else:
-            along = covariate(fit, name)
-            values[name], x = numeric_grid(along, groups.codes)
-        grid = reference_grid(fit, names, at=values)
-        if unquoted(against) != name and against in fit.names and not along.n_levels:
-            along, x = covariate(fit, against), grid.L[: len(x), fit.names.index(against)]
-        return cls(along, x, grid, groups)
-
-    def estimates(self, fit: Fit, level: float) -> tuple[Floats, Floats]:
-        """The mean in each cell, and a row of its interval's ends; NaN if there is none."""
-        if has_standard_errors(fit):
-            means = self.grid.means(fit)
-            return means.estimate, means.interval(level)
-        estimate = fit.centred_coef.at(self.grid.L) + self.grid.offset
-        estimate[~fit.estimable(self.grid.L)] = np.nan
-        return estimate, np.full((len(estimate), 2), np.nan)
-
-
-def input_behind(fit: Fit, text: str, option: str) -> str:
-    """The column that a name stands for: itself, or the one of which a variable is made."""
-    variables = fit.frame.design.expanded.variables
-    columns = [name for name in fit.frame.inputs if name in inputs_of(variables.values())]
-    if isinstance(text, str):
-        behind = inputs_of([variables[text]]) if text in variables else {text}
-        if len(found := [name for name in columns if name in behind]) == 1:
-            if np.ndim(fit.frame.inputs[found[0]].values) == 2:
-                raise PureregError(f"{option} must be one column, and {text} is a matrix")
-            return found[0]
-    known = f"one of {listing(columns)}" if columns else "a predictor, and the model has none"
-    raise PureregError(f"{option} must name {known}, not {text!r}")
-
-
-def numeric_grid(column: Covariate, groups: Ints) -> tuple[Any, Floats]:
-    """Values along a column, with each group's ends among them: for the model, and as drawn."""
-    data = column.numbers()
-    ends = np.full((2, groups.max() + 2), np.nan)  # the last is for the rows of no group
-    np.fmin.at(ends[0], groups, data)
-    np.fmax.at(ends[1], groups, data)
-    x = np.union1d(curve_grid(np.nanmin(data), np.nanmax(data)), ends[~np.isnan(ends)])
-    return column.as_data(x), x
-
-
-@dataclass(frozen=True, eq=False)
-class Groups:
-    """Each row's curve, or -1 for none. Unless they are `exact`, that is only the nearest one."""
-
-    codes: Ints
-    names: list[str]
-    exact: bool
-
-
-def split(column: Input, name: str, given: Any) -> tuple[Any, Groups]:
-    """The values of `by` that get a curve, and the rows that go with each."""
-    if column.is_factor:
-        values = column.reference if given is None else np.ravel(given)
-        place = {level: k for k, level in enumerate(spell(values))}
-        codes = np.array([*(place.get(level, -1) for level in column.levels), -1], np.intp)
-        groups = Groups(codes[column.groups.codes], spell(values), exact=True)
-    else:
-        data = np.asarray(column.values)
-        values = np.unique(data if given is None else np.asarray(given, data.dtype))
-        if given is None and len(values) > FEW_VALUES:
-            values = np.sort(data)[(np.array([0.1, 0.5, 0.9]) * len(data)).astype(np.intp)]
-            values = np.unique(values if data.dtype.kind == "M" else rounded(values))
-        codes = np.searchsorted(values[:-1] + np.diff(values) / 2, data)
-        groups = Groups(codes, spell(values), exact=np.array_equal(values[codes], data))
-    if len(values) > MOST_GROUPS:
-        raise PureregError(f"{name} has {len(values):,} levels; choose up to {MOST_GROUPS} in at=")
-    return values, groups
-
-
-def rounded(values: Floats) -> Floats:
-    """Values to about two digits of their range, as a legend should show them."""
-    span = np.ptp(values)
-    return np.round(values, 1 - int(np.floor(np.log10(span)))) if span else values
-
-
-def conditions(fit: Fit, grid: Grid) -> list[str]:
-    """Where the predictors that the plot does not show are held."""
-    held, averaged = [], []
-    for name, values in grid.others.items():
-        if len(values) > 1:
-            averaged.append(name)
-        elif values.ndim > 1:
-            held.append(f"the means of {name}")
-        elif values.dtype.kind == "f":
-            held.append(f"{name} = {values[0]:.4g}")
-        else:
-            if values.dtype.kind == "M":  # a mean of days needs no time of day
-                values = values.astype(np.asarray(fit.frame.inputs[name].values).dtype)
-            held.append(f"{name} = {spell(values)[0]}")
-    parts = (("At", held), ("Averaged over", averaged))
-    return [f"{words} {listing(names)}" for words, names in parts if names]
+def spans_decades(values: Floats) -> bool:
+    """Whether a linear axis would crush most of these values against its end."""
+    return bool(0 < 100 * values.min() < values.max())

@@ -101,6 +101,7 @@ def test_serial_tests_say_that_they_close_gaps(toy):
 def test_an_estimated_phi_costs_a_degree_of_freedom(globwarm):
     fit = pr.gls("nhtemp ~ wusa", globwarm, correlation=pr.AR1(time="year"))
     assert pr.ljung_box_test(fit, lag=5).df == 4
+    assert pr.ljung_box_test(fit).p_value == pr.ljung_box_test(fit, lag=2).p_value
 
 
 def test_pandas_vectors_in_another_order_are_refused():

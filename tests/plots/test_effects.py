@@ -76,6 +76,8 @@ def test_a_term_as_the_axis_and_a_fit_with_no_band(gala):
     assert_allclose(y, fit.coef[0] + fit.coef[1] * x)
     assert_allclose(points(ax)[0], np.log(gala["Area"]))
     assert "confidence" not in caption(ax)
+    ax = plots.effects(fit, "Area", scale="response")
+    assert (ax.get_xscale(), ax.get_yscale()) == ("log", "log")
 
 
 def test_a_numeric_by_and_chosen_values():
