@@ -252,11 +252,7 @@ class Fit:
 
     def blank_aliased(self, values: Floats) -> Floats:
         """Per-coefficient values (along the last axis), with NaN for the aliased columns."""
-        if self.rank == values.shape[-1]:
-            return values
-        blanked = np.full(values.shape, np.nan)
-        blanked[..., self.solution.kept] = values[..., self.solution.kept]
-        return blanked
+        return self.solution.blank_aliased(values)
 
     def estimable(self, X: Floats) -> Bools:
         """Which rows x have an x·β that does not depend on which aliased columns were dropped."""

@@ -108,9 +108,7 @@ class Solution:
     @property
     def coef(self) -> Floats:
         """The coefficients; NaN for a column that is aliased with earlier ones."""
-        coef = np.full(len(self.centred_coef.slopes), np.nan)
-        coef[self.kept] = self.centred_coef.coef[self.kept]
-        return coef
+        return self.blank_aliased(self.centred_coef.coef)
 
     @property
     def rank(self) -> int:
@@ -124,6 +122,14 @@ class Solution:
     def log_det(self) -> float:
         """log det XᵀWX, which is 2 log |det R|. The basis holds R⁻¹, a triangle."""
         return -2 * np.log(np.abs(self.basis.matrix[self.kept].diagonal())).sum()
+
+    def blank_aliased(self, values: Floats) -> Floats:
+        """Per-coefficient values (along the last axis), with NaN for the aliased columns."""
+        if self.rank == values.shape[-1]:
+            return values
+        blanked = np.full(values.shape, np.nan)
+        blanked[..., self.kept] = values[..., self.kept]
+        return blanked
 
     def estimable(self, X: Floats, typical: Floats) -> Bools:
         """Which new rows obey the relations that held among the columns of the fit.
