@@ -46,6 +46,7 @@ def lts(
              of `MASS::ltsreg`, with the starts that R draws after `set.seed(seed)`.
     seed     for the random starts: a whole number or an `RRandom`
 
+    It withstands almost half the rows being bad with up to 5 coefficients, and about 30% with 30.
     There is no formula for its standard errors: use `bootstrap`, or `rlm(method="MM")`.
     """
     check_choice("method", method, ("fast", "mass"))

@@ -58,6 +58,8 @@ def rlm(
     tol      stop when a pass changes the residuals by less than this share. The default gives
              R's digits; a smaller one gives the fully converged estimate.
     tuning   the constant of psi in place of 1.345 or 4.685, or Hampel's three for (2, 4, 8)
+
+    MM withstands almost half the rows being bad with up to 5 coefficients, and about 30% with 30.
     """
     check_choice("method", method, ("M", "MM"))
     if method == "MM" and psi not in (None, "bisquare"):

@@ -1,8 +1,8 @@
 """How hard should the search try? Harder where local minima are many, and steps are cheap.
 
 Minima multiply with the coefficients p, and differ less and less as the rows n grow many. A step
-costs about n p² for each candidate. The numbers here are the least with which the objective stayed
-level with that of a far longer search, on the samples of benchmarks/robust_search.py.
+costs about n p² for each candidate. The numbers here were tuned on the samples of
+benchmarks/robust_search.py, to be quick and yet come close to the objective of a longer search.
 
 >>> data = Batch(Z=np.ones((100, 6)), y=np.ones(100))
 >>> affordable_starts(data), survivors(600, data), worth_exchanging(data)

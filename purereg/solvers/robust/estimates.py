@@ -101,7 +101,7 @@ def m_estimate(
             centred, residuals, scale, w = refit, errors, 0.0, (errors == 0).astype(float)
 
     history = history_of(data, np.array(coefs), np.array([*scales, scale]) * data.unit, "scale")
-    coef = data.blank_aliased(centred.coef)
+    coef = data.solution.blank_aliased(centred.coef)
     common = coef, exact, residuals, history, centred, data.solution, data.shrinkage
     return MEstimate(*common, scale * data.unit, w, converged or exact)
 
@@ -121,7 +121,7 @@ def trimmed_estimate(
         centred = data.centred_coef(coefs[-1])
         residuals = centred.residuals(*data.given[:2])
     history = history_of(data, coefs, objectives * data.unit * data.unit, "objective")
-    coef = data.blank_aliased(centred.coef)
+    coef = data.solution.blank_aliased(centred.coef)
     common = coef, exact, residuals, history, centred, data.solution, data.shrinkage
     return TrimmedEstimate(*common, trimmed_sum(residuals, h), subset)
 

@@ -60,5 +60,5 @@ def best_exchange(data: Batch, b: Floats, h: int) -> Floats:
 
 
 def lowest(values: Floats, count: int) -> Ints:
-    """The places of the `count` lowest values along the last axis, in no order."""
+    """The indices of the `count` lowest values along the last axis, in no order."""
     return values.argpartition(count - 1)[..., :count]

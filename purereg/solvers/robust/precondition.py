@@ -124,15 +124,7 @@ class Preconditioned(Batch):
         """The same for each row of b, as plain numbers."""
         coefs = b @ self.basis.to_coef.T * self.unit
         coefs[:, :1] += self.level
-        return self.blank_aliased(coefs)
-
-    def blank_aliased(self, coefs: Floats) -> Floats:
-        """The coefficients, with NaN for the aliased columns."""
-        if self.p == coefs.shape[-1]:
-            return coefs
-        blanked = np.full(coefs.shape, np.nan)
-        blanked[..., self.solution.kept] = coefs[..., self.solution.kept]
-        return blanked
+        return self.solution.blank_aliased(coefs)
 
     def coordinates_of(self, coef: ArrayLike) -> Floats:
         """The b for the caller's coefficients. For an aliased column, NaN counts as 0."""

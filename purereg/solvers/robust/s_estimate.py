@@ -39,7 +39,7 @@ TINY = 1e-300  # keeps a scale of 0 from being a divisor
 # If half the rows are bad, one start in 2ᵖ is clean. With 14 times as many starts, the chance
 # that none is clean is one in a million. More would not help, for s has few local minima.
 STARTS_FOR_EACH_CLEAN = 14
-SETTLED = 1e-8  # a change in s, as a share of it
+SETTLED = 5e-8  # a change in s, as a share of it; s is then right to about six digits
 # A refit goes to the bottom of a parabola that lies above the objective, so any step of up to
 # twice its length is safe. This one saved a third of the steps in benchmarks/robust_search.py.
 OVERSHOOT = 1.6
