@@ -67,9 +67,10 @@ def lm_targets() -> Iterator[Job]:
         ("lm, medium", (6_000, 16_000), (7, 13), 2, 7),
         ("lm, long", (700_000, 1_300_000), (7, 13), 4, 3),
         ("lm, wide", (70_000, 130_000), (70, 130), 2, 3),
-        ("lm, very wide", (7_000, 12_000), (700, 1_200), 2, 2),
     ):
         yield Job(name, samples.normal, rows, columns, ours, peers, target, shapes)
+    peers = [lm, statsmodels("OLS")]  # fixest takes several times as long on so many columns
+    yield Job("lm, very wide", samples.normal, (7_000, 12_000), (700, 1_200), ours, peers, 2, 2)
 
     ours = Call("(i := pr.influence(pr.lm(f, d))).studentized, i.cooks_distance", "result[1][:9]")
     theirs = Call(
