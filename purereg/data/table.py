@@ -98,6 +98,8 @@ class Table:
         declared levels stays a factor.
         """
         columns = {name: _portable(values) for name, values in self._columns.items()}
+        if not isinstance(labels, str | None):
+            raise PureregError(f'labels must name a column, as "term" does, not {labels!r}')
         if labels in columns:
             raise PureregError(
                 f"there is already a column {ticked(labels)}; give labels= another name"

@@ -51,7 +51,7 @@ def relabel(f: Factor, call: Call) -> Factor:
 
 def interaction(call: Call) -> Factor:
     """One factor of the combinations that occur, such as a.u, the first running fastest."""
-    mark = to_level(call.items(call.named["sep"])[0]) if "sep" in call.named else "."
+    mark = "".join(map(to_level, call.items(call.named["sep"]))) if "sep" in call.named else "."
     f = _groups(call.named["x"], call)
     for arg in call.rest:
         f = nest(_groups(arg, call), f, mark, inner_first=True)
@@ -62,9 +62,9 @@ def interaction(call: Call) -> Factor:
 
 def with_contrasts(call: Call) -> Factor:
     """C(f, contr.sum): a factor, and a note of the contrasts that are to code it."""
-    f = _groups(call.node.args[0], call)
     if call.named["object"] is not call.node.args[0]:
         raise call.node.error("C() takes the factor first, as in C(f, contr.sum)")
+    f = _groups(call.named["object"], call)
     if (arg := call.named.get("contr")) is not None:
         kind = str(arg.value).removeprefix("contr.")
         if kind not in CONTRASTS or arg.kind not in ("name", "constant"):

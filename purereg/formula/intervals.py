@@ -31,7 +31,8 @@ def cut(call: Call) -> Factor | Floats:
     if lowest:  # the one end that would be open is closed
         end, code = (breaks[0], 0) if right else (breaks[-1], len(breaks) - 2)
         codes = np.where(x == end, code, codes)
-    if "labels" in call.named and isinstance(call.value(call.named["labels"]), Logical):
+    labels = call.value(call.named["labels"]) if "labels" in call.named else None
+    if isinstance(labels, Logical) and not call.flag("labels"):
         return np.where(codes < 0, np.nan, codes + 1.0)
     digits = (
         int(np.clip(call.number(call.named["dig.lab"]), 1, 17)) if "dig.lab" in call.named else 3
