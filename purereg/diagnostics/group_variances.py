@@ -14,6 +14,7 @@ J. Amer. Statist. Assoc. 69, 364.
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -36,8 +37,14 @@ from purereg.printing import listing, number
 class VarTest(HypothesisTest):
     """The result of `var_test`. The statistic is the ratio of the variances."""
 
-    conf_int: tuple[float, float] = (math.nan, math.nan)
     level: float = 0.95
+
+    @cached_property
+    def conf_int(self) -> tuple[float, float]:
+        """The interval for that ratio."""
+        tail, df = (1 - self.level) / 2, np.ravel(self.df or ()).tolist()
+        low, high = (self.statistic / float(qf(tail, *df, lower_tail=up)) for up in (False, True))
+        return low, high
 
     def details(self) -> list[str]:
         low, high = map(number, self.conf_int)
@@ -68,10 +75,9 @@ def var_test(x: Any, y: Any = None, *, level: float = 0.95) -> VarTest:
     F = float((np.sqrt((a @ a / df[0]) / (b @ b / df[1])) * unit_a / unit_b) ** 2)
     # R takes the upper tail as 1 - p, which loses a tiny one.
     p = 2 * min(float(pf(F, *df)), float(pf(F, *df, lower_tail=False)))
-    low, high_end = (F / float(qf((1 - level) / 2, *df, lower_tail=side)) for side in (False, True))
     title = "F test to compare two variances (two-sided; assumes normal samples)"
     claims = "the two variances are equal", "the variances differ"
-    return VarTest(title, "F", F, df, p, *claims, notes, (low, high_end), level)
+    return VarTest(title, "F", F, df, p, *claims, notes, level)
 
 
 @quiet

@@ -62,7 +62,8 @@ def qq_normal(x: Any) -> NormalQuantiles:
     """
     x = values_of(x, "qq_normal")
     sample = known(x, 1, "qq_normal")
-    n, (lower, upper) = len(sample), np.quantile(sample, [0.25, 0.75])
+    n = len(sample)
+    lower, upper = np.interp([(n - 1) / 4, (n - 1) * 3 / 4], np.arange(n), np.sort(sample))
     slope = (upper - lower) / (2 * float(qnorm(0.75)))
     scores = by_rank(x, normal_scores(n, 3 / 8 if n <= 10 else 1 / 2))
     return NormalQuantiles(scores, x.copy(), float(lower / 2 + upper / 2), float(slope))
