@@ -16,6 +16,7 @@ from purereg.advice.calls import Call
 from purereg.advice.checks import Check
 from purereg.advice.columns import Columns
 from purereg.advice.outliers import Outliers
+from purereg.data.roles import is_rating
 from purereg.fits.fit import Fit
 
 CHECKS = {
@@ -38,22 +39,31 @@ class Case:
 
     @classmethod
     def of(cls, fit: Fit) -> "Case":
-        outliers = Outliers.of(columns := Columns(fit))
+        columns = Columns(fit)
+        outliers = Outliers.of(columns)
         seen = columns if fit.is_least_squares else Columns(outliers.clean)
         why = obstacle(seen.fit, least_df=4)  # with fewer, residuals have no pattern or shape
         results = [Check(k, "not run", why) if why else run(seen) for k, run in CHECKS.items()]
-        if not fit.is_least_squares and results[-1].found:
-            results[-1] = results[-1].noted("a robust fit allows for that")
-        if not outliers.flagged.any() and (why := obstacle(fit, least_df=2)):
+        why = obstacle(fit, least_df=2)
+        if why and not outliers.flagged.any():
             results += [Check(kind, "not run", why) for kind in ("outlier", "influence")]
         else:
-            results += [outliers.check_outliers(columns.is_rating), outliers.check_influence()]
-        return cls(fit, columns, outliers, [*results, checks.check_collinearity(seen)])
+            results += [outliers.check_outliers(), outliers.check_influence()]
+        results.append(checks.check_collinearity(seen))
+
+        excuses = {} if fit.is_least_squares else {"normality": "a robust fit allows for that"}
+        if is_rating(fit.frame.y) and not outliers.codes:
+            kinds = ("variance", "normality", "outlier", "influence")
+            excuses = dict.fromkeys(kinds, "that is usual when the response has so few values")
+        for j, check in enumerate(results):
+            if check.status == "finding" and check.kind in excuses:
+                results[j] = check.noted(excuses[check.kind])
+        return cls(fit, columns, outliers, results)
 
     @cached_property
     def found(self) -> dict[str, Check]:
         """The checks that failed, by kind."""
-        return {check.kind: check for check in self.checks if check.found}
+        return {check.kind: check for check in self.checks if check.status == "finding"}
 
     @cached_property
     def plain(self) -> Call:

@@ -54,8 +54,7 @@ def diagnose(fit: Fit) -> Diagnosis:
         warnings.simplefilter("ignore", PureregWarning)
         case = Case.of(fit)
         if not fit.is_least_squares:
-            outliers = counted(int(case.outliers.flagged.sum()), "outlier")
-            remarks.append(f"The tests are of least squares, without this fit's {outliers}.")
+            remarks.append("The tests are of least squares, without any outliers of this fit.")
         try:
             if case.found:
                 trials = set_up(case)
@@ -70,7 +69,9 @@ def diagnose(fit: Fit) -> Diagnosis:
         findings.setdefault(kind, Finding(kind, check.evidence, look, f"no refit helps; {advice}"))
     formula = textwrap.shorten(fit.formula, 150, placeholder=" ...")
     title = f"Diagnosis of {formula} ({fit.fitter}, {counted(fit.nobs, 'row')})"
-    checks = [case.found[kind] for kind in findings] + [c for c in case.checks if not c.found]
+    checks = [case.found[kind] for kind in findings] + [
+        c for c in case.checks if c.kind not in findings
+    ]
     return Diagnosis(title, tuple(checks), list(findings.values()), tuple(remarks))
 
 
@@ -124,11 +125,13 @@ def sample(case: Case) -> Ints:
     """About MOST_ROWS rows: whole groups if there are many, else ten stretches; and outliers."""
     n, suspects = case.fit.nobs, [name for c in case.found.values() for name in c.suspects]
     groupings = [case.fit.groups, *map(case.columns.groups.get, suspects)]
-    if groups := next((g for g in groupings if g and len(g.levels) * MOST_ROWS > 10 * n), None):
-        chosen = groups.codes % -(-n // MOST_ROWS) == 0
+    groups = next((g for g in groupings if g and len(g.levels) * MOST_ROWS > 10 * n), None)
+    if groups and n > MOST_ROWS:
+        chosen = groups.codes % (n // MOST_ROWS + 1) == 0
     else:
         times = [case.columns.times[name] for name in suspects if name in case.columns.times]
         place = np.argsort(np.argsort(times[0]) if times else case.fit.time_order)
         chosen = place % max(n // 10, 1) < MOST_ROWS / 10
-    worst = np.argsort(-(case.outliers.flagged * (1 + abs(case.outliers.t))))[:3]
-    return np.union1d(np.flatnonzero(chosen), worst)
+    flagged = np.flatnonzero(case.outliers.flagged)
+    chosen[flagged[np.argsort(-case.outliers.t[flagged])[:3]]] = True
+    return np.flatnonzero(chosen)

@@ -10,20 +10,21 @@ Deleting each row in turn finds a lone outlier, and a trimmed fit finds those th
 """
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from purereg.advice.checks import LEVEL, Check, judged
-from purereg.advice.columns import Columns, has_at_most
+from purereg.advice.checks import LEVEL, Check, Result, judged
+from purereg.advice.columns import Columns
 from purereg.arrays import Bools, Floats
-from purereg.diagnostics.influence import influence
-from purereg.diagnostics.screening import confirmed_outliers, least_squares_without, masked_outliers
+from purereg.data.roles import has_common_value, missing_code
+from purereg.diagnostics import influence, screening
 from purereg.distributions import qt
 from purereg.fits.combinations import two_sided_p
 from purereg.fits.fit import Fit
 from purereg.fits.influence import Influence
-from purereg.numerics.scaling import norm, spaced
+from purereg.numerics.scaling import norm
 from purereg.printing import listing
 
 LARGE_COOK = 0.5
@@ -42,30 +43,31 @@ class Outliers:
 
     @classmethod
     def of(cls, columns: Columns) -> "Outliers":
-        fit, y = columns.fit, columns.fit.frame.y
+        fit, y, masked = columns.fit, columns.fit.frame.y, False
         deletion = influence(fit) if fit.is_least_squares else None
-        t = deletion.studentized if deletion else confirmed_outliers(fit)
         if deletion:
-            t = np.where(abs(t) > -qt(LEVEL / 2 / len(y), max(len(y) - fit.rank - 1, 1)), t, 0)
-        # A trimmed fit can pass through a value that many rows share, and reject all the rest.
-        has_floor = np.unique(spaced(y), return_counts=True)[1].max() > max(len(spaced(y)) / 4, 2)
-        unsearched = fit.high_breakdown or fit.exact_fit or fit.whitener.correlated or has_floor
-        hidden = t if unsearched else masked_outliers(fit)
-        if masked := bool(hidden[t == 0].any()):  # deletion blames good rows when bad ones pull
-            t = hidden
+            critical = qt(LEVEL / 2 / fit.nobs, max(fit.nobs - fit.rank - 1, 1), lower_tail=False)
+            t: Any = abs(np.where(abs(deletion.studentized) > critical, deletion.studentized, 0))
+        else:
+            t = abs(screening.confirmed_outliers(fit))
         if fit.whitener.correlated:  # an outlier also spoils the t of its neighbours in time
-            size = np.pad(abs(t)[fit.time_order], 1)
-            t[fit.time_order[size[1:-1] < np.maximum(size[:-2], size[2:])]] = 0
-        numbers = {p.name: p.values for p in columns.numbers if p.label == p.name}
+            padded = np.pad(t[fit.time_order], 1)
+            t[fit.time_order[padded[1:-1] < np.maximum(padded[:-2], padded[2:])]] = 0
+        # A trimmed fit could pass through a value that many rows share, and reject all the rest.
+        elif not (fit.high_breakdown or fit.exact_fit or has_common_value(y)):
+            hidden = abs(screening.masked_outliers(fit))
+            masked = bool(hidden[t == 0].any())
+            t = hidden if masked else t  # deletion blames good rows when bad ones pull the fit
+        numbers = {x.name: x.values for x in columns.numbers if x.label == x.name}
         numbers[fit.frame.design.response] = y
         codes = {name: code for name, x in numbers.items() if (code := missing_code(x))}
         coded = [numbers[name] == code for name, code in codes.items()]
-        return cls(fit, deletion, t, masked, codes, np.any(coded or [t != 0], axis=0))
+        return cls(fit, deletion, t, masked, codes, np.any(coded, axis=0) if codes else t > 0)
 
     @cached_property
     def clean(self) -> Fit:
         """Least squares on the other rows."""
-        return least_squares_without(self.fit, self.flagged)
+        return screening.least_squares_without(self.fit, self.flagged)
 
     @cached_property
     def in_line(self) -> bool:
@@ -74,75 +76,63 @@ class Outliers:
         ranks = [np.sort(v).searchsorted(v[self.flagged]) for v in (y, predicted)]
         return bool(abs(ranks[0] - ranks[1]).max(initial=0) < len(y) / 6)
 
-    def check_outliers(self, is_rating: bool) -> Check:
-        fit, size = self.fit, abs(self.t)
+    def check_outliers(self) -> Check:
+        fit, t = self.fit, self.t
         if self.codes:
             found = ", ".join(f"{name} = {code:.15g}" for name, code in self.codes.items())
             evidence = f"{found} in {self.flagged.sum()} rows, far from all other values"
             return Check("outlier", "finding", f"{evidence}: likely a code for missing")
-        if not size.any() and self.deletion:
-            size = np.nan_to_num(abs(self.deletion.studentized))
-            text = f"outlier_test: largest |t| = {size.max():.2f} ({name_rows(fit, size, 1)})"
+        matters = float(t @ t) >= fit.nobs / 1000  # their share of the residual sum of squares
+        if self.deletion and not self.masked:
+            size = np.nan_to_num(abs(self.deletion.studentized), posinf=np.inf)
             p = float(two_sided_p(size.max(), fit.nobs - fit.rank - 1))
-            return judged("outlier", [(p, 0, text, "")], fit.nobs)[0]
-        if not size.any():
+            text = f"outlier_test: |t| = {size.max():.3g} in {name_rows(fit, size == size.max())}"
+            beyond = f"beyond chance: {name_rows(fit, t)}"
+            return judged("outlier", [Result(p, size.max(), text, beyond, matters)], fit.nobs)
+        if not t.any():
             return Check("outlier", "ok", "no row is further from the fit than chance allows")
-        test = "outlier_test" if self.deletion and not self.masked else "predicted from the rest"
-        least = size[size > 0].min()
-        least = "the rest fit exactly" if least > 1e10 else f"least |t| = {least:.3g}"
-        evidence = f"{test}{', as they hide each other' * self.masked}: {name_rows(fit, size)}"
-        check = Check("outlier", "finding", f"{evidence}; {least}")
-        if is_rating:
-            return check.noted("but these are ordinary values of a response that has few")
-        if not self.deletion and not self.check_influence().found:
-            return check.noted("the fit already discounts such rows")
-        return check if norm(size) > np.sqrt(fit.nobs / 1000) else check.noted("too few to matter")
+        misses = f"misses {name_rows(fit, t)} by {t[t > 0].min():.3g} standard errors or more"
+        evidence = (
+            f"a fit to the other rows {misses}{'; they hide each other' if self.masked else ''}"
+        )
+        check = Check("outlier", "finding", evidence)
+        if not self.deletion and self.check_influence().status == "ok":
+            return check.noted("this fit already discounts them")
+        return check if matters else check.noted("too few to matter")
 
     def check_influence(self) -> Check:
-        fit, deletion, check = self.fit, self.deletion, partial(Check, "influence")
+        fit, deletion = self.fit, self.deletion
         pull = np.float64(0)  # the distance of the fitted values from those of `clean`
-        if self.masked or (self.flagged.any() and not deletion and not fit.high_breakdown):
+        if self.masked or not (deletion or fit.high_breakdown):
             pull += norm(self.clean.whiten(fit.fitted[~self.flagged] - self.clean.fitted))
         if not deletion:  # a robust fit should lie within half an SD of the rows that it follows
-            if pull > self.clean.error_scale * np.sqrt(fit.nobs) / 2:
-                return check("finding", "the outliers still drag this fit")
-            return check("ok", "no outlier steers the fit")
-        if (together := (pull / fit.error_scale) ** 2 / fit.rank) >= LARGE_COOK:
-            return check("finding", f"the outliers together: Cook's D = {together:.3g}")
+            if self.flagged.any() and pull > self.clean.error_scale * np.sqrt(fit.nobs) / 2:
+                return Check("influence", "finding", "the outliers still drag this fit")
+            return Check("influence", "ok", "no outlier steers the fit")
+        together = (pull / fit.error_scale) ** 2 / fit.rank
+        if together >= LARGE_COOK:
+            evidence = (
+                f"deleting the outliers together moves the fit by a Cook's D of {together:.3g}"
+            )
+            return Check("influence", "finding", evidence)
         h, D = deletion.leverage, np.nan_to_num(deletion.cooks_distance)
-        ok = check("ok", f"largest Cook's D = {D.max():.3g} ({name_rows(fit, D, 1)})")
+        evidence = f"largest Cook's D = {D.max():.3g}, in {name_rows(fit, D.max() == D)}"
+        check = Check("influence", "ok", evidence)
         if D.max() >= LARGE_COOK:
             # A remote row earns a large D with an ordinary error. So add up the rows' chances of
             # reaching as large a DFFITS = t √(h / (1 - h)).
             needed = abs(deletion.dffits[D.argmax()]) * np.sqrt(1 / h[~deletion.leverage_one] - 1)
             if two_sided_p(np.sort(needed)[:1000], fit.nobs - fit.rank - 1).sum() < LEVEL:
-                return check("finding", ok.evidence)
-            return ok.noted(f"at leverage {h[D.argmax()]:.2f}, an ordinary error can do that")
-        if deletion.leverage_one.any():
-            return ok.noted(f"leverage 1, so unchecked: {name_rows(fit, deletion.leverage_one)}")
+                return Check("influence", "finding", evidence)
+            return check.noted(f"at leverage {h[D.argmax()]:.2f}, an ordinary error can do that")
         remote = h * (deletion.high_leverage & (h > 0.2))  # in a large sample, many pass 2p/n
-        return ok.noted(f"high leverage: {name_rows(fit, remote)}") if remote.any() else ok
+        leverage = f"high leverage, up to {h.max():.2f}, in {name_rows(fit, remote)}"
+        return check.noted(leverage) if remote.any() else check
 
 
-def missing_code(x: Floats) -> float | None:
-    """An end of x that repeats, and lies further from the other values than a measurement would.
-
-    The top dose of an experiment can do that too, so among few values it must look like a code.
-    """
-    for end in (x.min(), x.max()):
-        if 2 <= (count := np.count_nonzero(x == end)) <= len(x) - 5:
-            rest = x[x != end]
-            gap, spread = abs(rest - end).min(), np.ptp(np.quantile(spaced(rest), [0.25, 0.75]))
-            is_far = gap > (spread / 2 if end < 0 <= rest.min() else max(np.ptp(rest), 3 * spread))
-            is_nines = abs(end) >= 99 and set(f"{abs(end):.15g}") <= set("9.")
-            if is_far and (is_nines or (count >= 3 and not has_at_most(9, rest))):
-                return float(end)
-    return None
-
-
-def name_rows(fit: Fit, size: Floats | Bools, most: int = 10) -> str:
+def name_rows(fit: Fit, size: Floats | Bools) -> str:
     """The rows whose size is not zero, by label and largest first."""
-    chosen = np.flatnonzero(size) if most > 1 else np.array([size.argmax()])
-    first = chosen[np.argsort(-size[chosen].astype(float), kind="stable")[:most]]
+    chosen = np.flatnonzero(size)
+    first = chosen[np.argsort(-size[chosen].astype(float), kind="stable")[:10]]
     labels = fit.frame.row_labels.take(fit.rows[first]).tolist()
-    return f"row{'s' * (len(chosen) > 1)} {listing(labels, len(chosen), most)}"
+    return f"{'row' if len(chosen) == 1 else 'rows'} {listing(labels, len(chosen), 10)}"

@@ -20,6 +20,10 @@ from purereg.fits.wald import has_standard_errors
 from purereg.printing import WIDTH, Text, aligned, grid, paragraph
 
 MARGIN, INDENT, ENDS = 26, "   ", ("", "_lower", "_upper")
+LEVELS = f"Each check is at the {LEVEL:.0%} level, divided among its tests."
+NO_PROOF = "There are no findings, which does not prove the model right."
+ORDER = "One fault can trip several checks, so apply remedy 1 and diagnose again."
+NAMES = "In a remedy, `pr` is purereg, `data` your table and `fit` this fit."
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +46,7 @@ class Outcome:
             for when in ("before", "after")
             if not np.isnan(shown[when]).all()
         }
-        labels = [textwrap.shorten(label, 1000)[:20] for label in shown.labels]
+        labels = [" ".join(label.split())[:20] for label in shown.labels]
         return textwrap.wrap(text, WIDTH - len(INDENT)) + grid(columns, labels)
 
 
@@ -68,24 +72,23 @@ class Diagnosis:
 
     def report(self, word: Callable[[Call], str | None] = lambda call: None) -> Text:
         """The diagnosis as a page. `word` may spell a remedy otherwise, as a shell command does."""
-        lines, steps, names = [*paragraph(self.title, "  "), ""], [], ""
+        lines, steps = [*paragraph(self.title, "  "), ""], []
         for check in self.checks:
-            head = f"{check.kind:<17}{'FINDING' if check.found else check.status}"
+            head = f"{check.kind:<17}{check.status.replace('finding', 'FINDING')}"
             body = textwrap.wrap(check.evidence, WIDTH - MARGIN, break_on_hyphens=False)
             lines += [f"{head if i == 0 else '':<{MARGIN}}{line}" for i, line in enumerate(body)]
-        for i, (remedy, first) in enumerate({f.remedy: f for f in self.findings}.items(), 1):
+        outlook = ORDER if self.findings else NO_PROOF
+        for i, (remedy, finding) in enumerate({f.remedy: f for f in self.findings}.items(), 1):
             kinds = ", ".join(f.kind for f in self.findings if f.remedy == remedy)
-            if not (worded := first.outcome and word(first.outcome.call)):
-                names = " In a remedy, `pr` is purereg, `data` your table and `fit` this fit."
-                if first.outcome and len(INDENT + remedy) > WIDTH:
-                    remedy = first.outcome.call.source("\n" + 2 * INDENT)
-            body = [worded or remedy, *(first.outcome.lines() if first.outcome else [])]
-            steps += ["", *paragraph(f"{i}. {kinds}: {first.advice}", INDENT)]
+            outcome = finding.outcome
+            worded = word(outcome.call) if outcome else None
+            outlook = outlook if worded else f"{ORDER} {NAMES}"
+            if outcome and len(INDENT + remedy) > WIDTH:
+                remedy = outcome.call.source(gap="\n" + 2 * INDENT)
+            body = [worded or remedy, *(outcome.lines() if outcome else [])]
+            steps += ["", *paragraph(f"{i}. {kinds}: {finding.advice}", INDENT)]
             steps += [INDENT + line for line in body]
-        level = f"Each check is at the {LEVEL:.0%} level, divided among its tests."
-        outlook = "One fault can trip several checks, so apply remedy 1 and diagnose again."
-        outlook = outlook + names if steps else "No findings, which does not prove the model right."
-        remarks = paragraph(" ".join([level, *self.remarks, outlook]))
+        remarks = paragraph(" ".join([LEVELS, *self.remarks, outlook]))
         return Text("\n".join([*lines, "", *remarks, *steps]))
 
     def __repr__(self) -> str:
@@ -100,8 +103,8 @@ def compared(before: Fit, after: Fit) -> Table:
     columns: dict[str, Floats] = {}
     for when, fit in (("before", before), ("after", after)):
         ends = fit.confint() if has_standard_errors(fit) else np.full((len(fit.coef), 2), np.nan)
-        comparable = fit.frame.design.response == after.frame.design.response
-        known = dict(zip(fit.names * comparable, np.column_stack([fit.coef, ends]), strict=False))
+        known = dict(zip(fit.names, np.column_stack([fit.coef, ends]), strict=True))
+        known = known if fit.frame.design.response == after.frame.design.response else {}
         rows = np.reshape([known.get(name, [np.nan] * 3) for name in after.names], (-1, 3))
         columns |= {when + end: rows[:, j] for j, end in enumerate(ENDS)}
     return Table(columns, labels=after.names)

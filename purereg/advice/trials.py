@@ -27,10 +27,11 @@ import numpy as np
 from purereg.advice.calls import Call
 from purereg.advice.candidates import Candidate, candidates
 from purereg.advice.case import Case
-from purereg.arrays import Bools, Ints
+from purereg.arrays import Ints
 from purereg.distributions import dt
 from purereg.errors import PureregError
 from purereg.fits.fit import Fit
+from purereg.numerics.scaling import norm
 
 # Tuned on the working part of benchmarks/advice.py, and on benchmarks/findings.py.
 NEAR_TIE = 2  # in BIC, for each unit of a candidate's cost: in a near tie, the simpler wins
@@ -63,8 +64,7 @@ class Trials:
             if candidate.mends == ("variance",):
                 collapsed = pinned_rows(fit) > pinned_rows(self.base)
             if not collapsed and len(fit.aliased) <= len(self.base.aliased):
-                ignored = self.case.outliers.flagged & (not self.case.fit.is_least_squares)
-                gain = self.gain(candidate, fit, aside=ignored)
+                gain = self.gain(candidate, fit, with_outliers=self.case.fit.is_least_squares)
                 return None if math.isnan(gain) else (candidate, fit, gain)
         return None
 
@@ -78,26 +78,26 @@ class Trials:
         if candidate.mends == ("nonlinearity",) and not outliers.in_line:
             # A square can turn back to catch a few remote rows. A true one helps the others too.
             with suppress(PureregError):
-                if self.gain(candidate, fit, aside=outliers.flagged) < SHARE_OF_GAIN * gain:
+                if self.gain(candidate, fit, with_outliers=False) < SHARE_OF_GAIN * gain:
                     return False
         return gain > NEAR_TIE * candidate.cost
 
-    def gain(self, candidate: Candidate, fit: Fit, aside: Bools) -> float:
-        """The fall in BIC, on the rows that both fits have, less those set aside."""
+    def gain(self, candidate: Candidate, fit: Fit, with_outliers: bool) -> float:
+        """The fall in BIC, on the rows that both fits have."""
         base = self.base
         if candidate.errors == "t":
-            return float(base.bic - t_bic(fit))
+            return bic(base) - t_bic(fit)
         if candidate.errors == "gross":
             rest = on_rows(base, base.rows[~self.case.outliers.flagged])
-            return float(base.bic - gross_bic(rest, base.nobs))
-        kept = ~aside & np.isin(base.rows, fit.rows)
-        gain = on_rows(base, base.rows[kept]).bic - on_rows(fit, base.rows[kept]).bic
+            return bic(base) - gross_bic(rest, base.nobs)
+        kept = np.isin(base.rows, fit.rows) & (with_outliers | ~self.case.outliers.flagged)
+        gain = bic(on_rows(base, base.rows[kept])) - bic(on_rows(fit, base.rows[kept]))
         if candidate.jacobian is not None:
             gain += 2 * candidate.jacobian[kept].sum() - math.log(kept.sum())
         return float(gain)
 
     @cached_property
-    def base(self) -> Any:
+    def base(self) -> Fit:
         """The user's model, by maximum likelihood."""
         return self.fitted(self.case.plain)
 
@@ -107,7 +107,7 @@ class Trials:
         return call.run(self.data, self.case.fit)
 
 
-def on_rows(fit: Fit, rows: Ints) -> Any:
+def on_rows(fit: Fit, rows: Ints) -> Fit:
     """The same model on some of the table's rows."""
     return fit if len(rows) == fit.nobs else fit.refit(fit.frame.take(fit.rows.searchsorted(rows)))
 
@@ -118,12 +118,20 @@ def pinned_rows(fit: Fit) -> int:
     return int(np.count_nonzero(np.vecdot(Q, Q) > 0.99))
 
 
-def gross_bic(rest: Any, n: int) -> float:
+def bic(fit: Fit) -> float:
+    """BIC for normal errors, from the whitener alone, which a user's own estimator has too."""
+    n, k = fit.nobs, getattr(fit, "n_parameters", fit.rank + 1)
+    log_variance = 2 * np.log(norm(fit.whiten(fit.residuals))) - math.log(n)
+    deviance = n * (math.log(2 * math.pi) + log_variance + 1) + fit.whitener.log_det
+    return float(deviance + k * math.log(n))
+
+
+def gross_bic(rest: Fit, n: int) -> float:
     """BIC for n rows, when each that this fit lacks has a mean of its own, and so no error."""
     m, k = rest.nobs, n - rest.nobs
-    deviance = -2 * rest.log_lik * n / m + n * math.log(m / n)  # the same RSS, over n rows
-    penalty = rest.bic + 2 * rest.log_lik + k * (math.log(n) + COST_OF_OUTLIER * k / n)
-    return float(deviance + penalty)
+    penalty = getattr(rest, "n_parameters", rest.rank + 1) * math.log(m)
+    deviance = (bic(rest) - penalty) * n / m + n * math.log(m / n)  # the same RSS, over n rows
+    return float(deviance + penalty + k * (math.log(n) + COST_OF_OUTLIER * k / n))
 
 
 def t_bic(fit: Fit) -> float:

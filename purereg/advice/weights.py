@@ -20,7 +20,6 @@ from purereg.data import Factor
 from purereg.diagnostics.residuals import check_residuals
 from purereg.errors import check_choice, quiet
 from purereg.fits.fit import Fit, check_fit
-from purereg.formula.nodes import quote_name
 from purereg.solvers.reml import reml
 
 
@@ -35,9 +34,10 @@ def variance_weights(fit: Fit, *, by: str | None = None) -> Floats:
     """
     check_residuals(fit, "variance_weights")
     columns, X, e = Columns(fit), fit.frame.X[:, fit.solution.kept], fit.residuals
-    named = {p.label: p.values for p in columns.predictors} | columns.groups
+    named = {x.column: x.values for x in columns.predictors if x.label == x.name}
+    named |= {x.label: x.values for x in columns.predictors} | columns.groups
     if by is not None:
-        check_choice("by", by := by if by in named else quote_name(by), named)
+        check_choice("by", by, named)
     x = fit.fitted if by is None else named[by]
     if not fit.is_least_squares:  # keep its estimate, and count an outlier as a large error only
         X, largest = np.ones((len(e), 1)), abs(e[~Outliers.of(columns).flagged]).max()
@@ -62,7 +62,7 @@ def outlier_weights(fit: Fit) -> Floats:
     weight 0 leaves its gap in time.
     """
     check_fit(fit, "outlier_weights")
-    return for_all_rows(fit, 1.0 - Outliers.of(Columns(fit)).flagged)
+    return for_all_rows(fit, np.where(Outliers.of(Columns(fit)).flagged, 0.0, 1.0))
 
 
 def prior_weights(fit: Fit) -> Floats:
