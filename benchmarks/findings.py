@@ -5,7 +5,7 @@
 alarms   at most 8% of sound models may get any finding
 faults   at 100 rows, each fault must be named at least 85% of the time
 harm     the first remedy must not leave the slope of x materially worse than no remedy does: its
-         95% interval covering 3 points less (and under 92%), or its error a tenth larger
+         95% interval covering less, by 3 points and by more than chance, or its error 10% larger
 
 The exit status says whether the targets were met.
 """
@@ -169,8 +169,8 @@ def slope(fit: Fit, original: Fit, data: Data) -> tuple[float, float]:
 class Cell:
     """Many draws of one design: the findings, and the slope without and with the first remedy."""
 
-    def __init__(self, design: Callable[[Random, int], Sample], n: int, draws: int) -> None:
-        rng, slopes = np.random.default_rng(n), []
+    def __init__(self, design: Callable[[Random, int], Sample], n: int, draws: int, name: str):
+        rng, slopes = np.random.default_rng([n, *name.encode()]), []
         self.kinds: Counter[str] = Counter()
         self.draws, self.alarms, self.variance_functions, self.transformations = draws, 0, 0, 0
         for _ in range(draws):
@@ -189,7 +189,8 @@ class Cell:
 
     @property
     def harmed(self) -> bool:
-        covers_less = self.coverage[1] < min(self.coverage[0] - 0.03, 0.92)
+        chance = 2.5 * np.sqrt(0.95 * 0.05 / self.draws)
+        covers_less = self.coverage[1] < min(self.coverage[0], 0.95) - max(0.03, chance)
         return bool(covers_less or self.error[1] > 1.1 * self.error[0])
 
     def __str__(self) -> str:
@@ -211,14 +212,14 @@ def main() -> int:
     print(f"{'Sound models, and their rows':34}{'alarms':>7}{slopes}")
     for name, n in ((name, n) for name in SOUND for n in (30, 100, 1000)):
         if options.only in f"sound {name}":
-            cells.append(cell := Cell(SOUND[name], n, options.draws))
+            cells.append(cell := Cell(SOUND[name], n, options.draws, name))
             alarms.append(cell.alarms / cell.draws)
             print(f"{name:20}{n:<14}{alarms[-1]:7.1%}{cell}", flush=True)
 
     print(f"\n{'Planted faults, at 100 rows':34}{'named':>7}{slopes}")
     for fault, setting in ((fault, setting) for fault in FAULTS for setting in SETTINGS):
         if options.only in f"fault {fault}":
-            cells.append(cell := Cell(faulty(fault, setting), 100, options.draws))
+            cells.append(cell := Cell(faulty(fault, setting), 100, options.draws, fault + setting))
             hits.append(cell.kinds[FAULTS[fault][0]] / cell.draws)
             remedies = (
                 f"  {cell.variance_functions} variance functions, {cell.transformations} powers"

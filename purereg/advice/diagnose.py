@@ -20,6 +20,7 @@ import numpy as np
 
 from purereg.advice.calls import Call, Weights
 from purereg.advice.case import Case
+from purereg.advice.checks import Check
 from purereg.advice.columns import columns_in
 from purereg.advice.report import Diagnosis, Finding, Outcome, compared
 from purereg.advice.trials import Trials
@@ -53,12 +54,13 @@ def diagnose(fit: Fit) -> Diagnosis:
     with warnings.catch_warnings():  # those of trial fits would only puzzle
         warnings.simplefilter("ignore", PureregWarning)
         case = Case.of(fit)
-        if not fit.is_least_squares:
-            remarks.append("The tests are of least squares, without any outliers of this fit.")
         try:
+            if not fit.is_least_squares:
+                remarks.append("The tests are of least squares, without any outliers of this fit.")
+                findings |= {finding.kind: finding for finding in second_opinion(case)}
             if case.found:
                 trials = set_up(case)
-                findings = {finding.kind: finding for finding in remedies(trials)}
+                findings |= {finding.kind: finding for finding in remedies(trials)}
                 if trials.case.fit.nobs < fit.nobs:
                     remarks.append(f"The refits are on {trials.case.fit.nobs:,} of the rows.")
         except PureregError as error:
@@ -69,10 +71,20 @@ def diagnose(fit: Fit) -> Diagnosis:
         findings.setdefault(kind, Finding(kind, check.evidence, look, f"no refit helps; {advice}"))
     formula = textwrap.shorten(fit.formula, 150, placeholder=" ...")
     title = f"Diagnosis of {formula} ({fit.fitter}, {counted(fit.nobs, 'row')})"
-    checks = [case.found[kind] for kind in findings] + [
-        c for c in case.checks if c.kind not in findings
-    ]
+    checks = [Check(kind, "finding", finding.evidence) for kind, finding in findings.items()]
+    checks += [check for check in case.checks if check.kind not in findings]
     return Diagnosis(title, tuple(checks), list(findings.values()), tuple(remarks))
+
+
+def second_opinion(case: Case) -> Iterator[Finding]:
+    """A robust fit can hide a wrong model by rejecting many rows. Is there one that keeps them?"""
+    rejected = case.outliers.flagged
+    if rejected.mean() > 0.1 and case.columns.table and not case.outliers.codes:
+        plain = Case.of(case.plain.run(case.columns.table.data, case.fit))
+        best = next(remedies(set_up(plain)), None)
+        if best and best.outcome and best.outcome.call.fitter != "rlm":
+            evidence = f"this fit rejects {rejected.sum()} rows, which another model can keep"
+            yield replace(best, kind="outlier", evidence=evidence)
 
 
 def remedies(trials: Trials) -> Iterator[Finding]:

@@ -32,6 +32,7 @@ from purereg.distributions import dt
 from purereg.errors import PureregError
 from purereg.fits.fit import Fit
 from purereg.numerics.scaling import norm
+from purereg.progress import with_progress
 
 # Tuned on the working part of benchmarks/advice.py, and on benchmarks/findings.py.
 NEAR_TIE = 2  # in BIC, for each unit of a candidate's cost: in a near tie, the simpler wins
@@ -50,7 +51,8 @@ class Trials:
 
     def ranked(self) -> Iterator[Trial]:
         """The candidates that help, best first."""
-        tried = [trial for c in candidates(self.case) if (trial := self.attempt(c))]
+        proposed = with_progress(list(candidates(self.case)), "diagnose")
+        tried = list(filter(None, map(self.attempt, proposed)))
         tried.sort(key=lambda trial: NEAR_TIE * trial[0].cost - trial[2])
         return filter(self.helps, tried)
 

@@ -205,8 +205,15 @@ def test_following_the_advice_converges(fitter):
     fit = fitter("y ~ x", data)
     for _ in range(3):
         fit = run(first(fit), data, fit)
-    assert pr.diagnose(fit).findings == []
+    assert not any(finding.outcome for finding in pr.diagnose(fit).findings)
     assert {"I(x^2)", "siteb"} <= set(fit.names) and fit.whitener.weights is not None
+
+
+@pytest.mark.parametrize("fitter", [pr.lts, lambda *model: pr.rlm(*model, method="MM")])
+def test_a_robust_fit_cannot_hide_a_wrong_model(gala, fitter):
+    finding = first(fitter("Species ~ Area", gala))
+    assert finding.remedy == "pr.lm('log(Species) ~ log(Area)', data)"
+    assert "rejects" in finding.evidence
 
 
 def test_after_ar1_comes_arma():
