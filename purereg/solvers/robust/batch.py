@@ -100,7 +100,8 @@ class Batch:
     def gram(self, w: Floats) -> Floats:
         """ZᵀWZ for each weighting."""
         Z = self.Z
-        if w.ndim >= Z.ndim and Z.size * self.p <= MAX_PRODUCTS:  # several weightings share a Z
+        several_share_a_Z = w.size * self.p > Z.size
+        if several_share_a_Z and Z.size * self.p <= MAX_PRODUCTS:
             # Entry (j, k) is Σ wᵢ zᵢⱼ zᵢₖ, so one matrix product serves them all.
             products, place = self.pair_products
             return times(w, products).T[place].T
