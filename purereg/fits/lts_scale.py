@@ -35,7 +35,7 @@ CUTOFF = 2.5  # standard deviations, beyond which a row is outlying
 TAIL = float(pnorm(-CUTOFF))  # the share of normal errors beyond it, on each side
 
 # Fitted to clean normal samples by `python benchmarks/lts_scale.py`.
-GAIN = (0.8, 0.35, 0.11, 4.0, 0.626, 0.135)
+GAIN = (0.813, 0.335, 0.091, 3.01, 0.614, 0.229)
 
 # In scales. At 4 rows a coefficient, a first cut at 1.5 flagged 7% of clean rows, and one at 2.5
 # missed a third of the outliers when a fifth of the rows were 6σ out.
