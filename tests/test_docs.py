@@ -110,7 +110,8 @@ def test_links_lead_somewhere(page):
 def test_the_files_and_extras_that_a_page_names_exist(page):
     assert [path for path in PATH.findall(read(page)) if not (ROOT / path).exists()] == []
     for module in re.findall(
-        r"`((?:numerics|models|diagnostics|formula|data|distributions)/.*?)`", read(page)
+        r"`((?:numerics|covariance|solvers|distributions|data|formula|fits|models|inference|diagnostics|advice)/.*?)`",
+        read(page),
     ):
         assert (ROOT / "purereg" / module).exists()
     for extra in re.findall(r'pip install .*"\.\[(\w+)\]"', read(page)):
