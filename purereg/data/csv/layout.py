@@ -61,7 +61,7 @@ class Layout:
         rows = [cells for _, cells in sample if not is_comment(cells, sep)]
         numbered = [cells for cells in rows if any(map(is_number, cells))]
         widths = Counter(map(len, rows + 5 * numbered))  # prose counts for less
-        self.width = max(widths, key=widths.__getitem__, default=0)
+        self.width = max(reversed(widths), key=widths.__getitem__, default=0)  # a title loses a tie
         typical = (cells for cells in numbered or rows if len(cells) == self.width)
         self.typical = list(typical)[-10:] or [cells for cells in rows if len(cells) == self.width]
         columns = list(enumerate(zip(*self.typical, strict=True)))
