@@ -131,7 +131,7 @@ class ARMACorrelation(Correlation):
     def at_distance(self, theta: Floats, distance: Floats) -> Floats:
         lags = np.append(np.rint(distance / self.step), np.inf)
         F, Q = transitions(*self.coefficients(theta), lags)
-        return F[:-1, 0, :] @ Q[-1, :, 0]
+        return Q[:, 0, -1] @ F[0, :, :-1]
 
     @property
     def family(self) -> tuple[Any, ...]:

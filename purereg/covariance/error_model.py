@@ -23,13 +23,12 @@ from purereg.covariance.parameters import Parameter
 from purereg.covariance.rows import Rows
 from purereg.covariance.structure import (
     Correlation,
-    CorrelationStructure,
     Part,
     VarianceFunction,
     VarianceStructure,
+    by_role,
 )
 from purereg.covariance.whitener import Diagonal, Whitener
-from purereg.errors import PureregError
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,22 +43,10 @@ class ErrorModel:
 
     @classmethod
     def of(cls, structures: Sequence[Any], rows: Rows, weights: Floats | None) -> "ErrorModel":
-        """Some structures, or lists of them, on these rows. A None among them is passed over."""
-        listed = [
-            s
-            for each in structures
-            for s in (each if isinstance(each, list | tuple) else [each])
-            if s is not None
-        ]
-        correlations = [s for s in listed if isinstance(s, CorrelationStructure)]
-        asked = [s for s in listed if isinstance(s, VarianceStructure)]
-        if len(correlations) > 1 or len(correlations) + len(asked) < len(listed):
-            raise PureregError(
-                "a model of the errors is at most one correlation, such as AR1(), and any variance "
-                f"functions, such as VarPower(), not {listed!r:.80}"
-            )
-        correlation = correlations[0].on(rows) if correlations else None
-        return cls(rows, correlation, [], weights, asked).following(rows.fitted)
+        """Some structures, or lists of them, on these rows."""
+        correlation, asked = by_role(structures)
+        on_rows = correlation.on(rows) if correlation else None
+        return cls(rows, on_rows, [], weights, asked).following(rows.fitted)
 
     def following(self, fitted: Floats | None) -> "ErrorModel":
         """The same model, with its variance functions set up for these fitted values."""

@@ -13,7 +13,8 @@ surprise. With bₜ = Fₜkₜ₋₁, and Aₜ = Fₜ less bₜ in its first col
 
 P does not depend on the data, and soon forgets where it began. So the series is cut into short
 stretches that are filtered side by side, and those with the same gaps only once. The recurrence for
-a is linear, and needs no loop over the rows (numerics/recurrence.py).
+a is linear, and needs no loop over the rows (numerics/recurrence.py). As there, time is the
+last axis of every array.
 
 Kalman (1960), J. Basic Eng. 82, 35. Jones (1980), Technometrics 22, 389.
 
@@ -34,28 +35,29 @@ from purereg.covariance.timeline import Timeline
 from purereg.numerics.recurrence import Apply, congruence, linear_recurrence, product
 
 FORGOTTEN = 1e-9  # F's share of the stationary covariance is then below rounding
+CAUGHT_UP = 1e-13
 FIRST_RUN_UP = 16  # rows; enough for any autoregression, and a moving average's θ up to 0.4
 
 
 def filter_covariances(F: Floats, Q: Floats, stretches: Ints) -> tuple[Floats, Floats]:
     """bₜ and Pₜ[0, 0] along each stretch of gaps, from a start with no past.
 
-    Shapes: F, Q (..., gaps, r, r), stretches (s, length) -> (..., s, length, r), (..., s, length).
+    F and Q are (..., r, r, gaps). The results end in the two axes of `stretches`.
     """
-    F, P, Q = F[..., stretches, :, :], Q[..., -1:, :, :], Q[..., stretches, :, :]
-    b, variance = np.empty(F.shape[:-1]), np.empty(F.shape[:-2])
-    for t in range(stretches.shape[1]):
-        A = F[..., t, :, :]
-        b[..., t, :] = np.vecdot(A, P[..., :1, :] / P[..., :1, :1])
-        A[..., 0] -= b[..., t, :]
-        P = A @ P @ A.mT + Q[..., t, :, :]
-        variance[..., t] = P[..., 0, 0]
+    b = np.empty((*F.shape[:-2], 1, *stretches.shape))
+    P, variance = Q[..., -1:], np.empty((*F.shape[:-3], *stretches.shape))
+    for t, gaps in enumerate(stretches):
+        A = F.take(gaps, axis=-1)
+        b[..., t, :] = product(A, P[..., :1, :] / P[..., :1, :1, :])
+        A[..., :1, :] -= b[..., t, :]
+        P = congruence(A, P) + Q.take(gaps, axis=-1)
+        variance[..., t, :] = P[..., 0, 0, :]
     return b, variance
 
 
 @dataclass(frozen=True, eq=False)
 class KalmanRoot(InverseRoot):
-    """The inverse of C's Cholesky factor, held as the filter's matrices, with time last."""
+    """The inverse of C's Cholesky factor, held as the filter's matrices."""
 
     A: Floats  # (..., r, r, n)
     b: Floats  # (..., r, 1, n)
@@ -71,14 +73,15 @@ class KalmanRoot(InverseRoot):
             cut = timeline.cut(run_up)
             b, variance = filter_covariances(F, Q, cut.stretches)
             # Has each stretch, by the end of its run-up, caught up with the one before it?
-            lag = np.abs(b[..., cut.which[1:], cut.run_up - 1, :] - b[..., cut.which[:-1], -1, :])
-            if cut.is_exact or (worst := lag.max(initial=0, where=lag > 0)) < 1e-13:
+            lag = np.abs(b[..., cut.run_up - 1, cut.which[1:]] - b[..., -1, cut.which[:-1]])
+            if cut.is_exact or (worst := lag.max(initial=0, where=lag > 0)) < CAUGHT_UP:
                 break
-            run_up *= 2 ** math.ceil(math.log2(min(max(-31 / math.log(min(worst, 0.1)), 2), 8)))
+            # The lag falls geometrically, so the run-up must grow as the digits that it lacks.
+            run_up *= min(math.ceil(math.log(CAUGHT_UP) / math.log(min(worst, 0.1))), 8)
 
         r = max(phi.shape[-1], theta.shape[-1])  # a state's last entry may be pure noise
-        b = b.reshape(*b.shape[:-3], -1, b.shape[-1]).mT[..., :r, None, :].take(cut.entry, axis=-1)
-        A = np.moveaxis(F[..., :r, :r], -3, -1).take(timeline.gap_index, axis=-1)
+        b = b.reshape(*b.shape[:-2], -1)[..., :r, :, :].take(cut.entry, axis=-1)
+        A = F[..., :r, :r, :].take(timeline.gap_index, axis=-1)
         A[..., :1, :] -= b
         sd = np.sqrt(variance).reshape(*variance.shape[:-2], 1, -1)
         return cls(A, b, sd.take(cut.entry, axis=-1), 2 * np.log(sd[..., 0, :]) @ cut.counts)
@@ -140,4 +143,4 @@ def transitions(phi: Floats, theta: Floats, gaps: Floats) -> tuple[Floats, Float
         stretch, noise = stretch @ stretch, noise + stretch @ noise @ stretch.mT
     forgets = (np.abs(stretch) <= FORGOTTEN).all(axis=(-2, -1), keepdims=True)
     F[..., -1, :, :], Q[..., -1, :, :] = 0, np.where(forgets, noise, np.nan)
-    return F, Q / Q[..., -1:, :1, :1]
+    return np.moveaxis(F, -3, -1), np.moveaxis(Q / Q[..., -1:, :1, :1], -3, -1)

@@ -104,6 +104,7 @@ class SpatialCorrelation(Correlation):
         ]
         self.distances = [distances(self.places[members]) for members in self.members]
         self.cells = int(sizes @ sizes) // 8  # factoring is mostly Python's time, so stacks pay
+        self.is_small = rows.n <= 150
         if not asked.nugget:
             self.refuse_ties(rows)
 
@@ -113,9 +114,8 @@ class SpatialCorrelation(Correlation):
         self.parameters = [self.range_parameter()]
         if asked.nugget:
             fixed = None if asked.nugget is True else asked.nugget
-            nugget = Parameter(
-                "nugget", Logistic(0, 1), fixed, (-18, 25), (-1.5, 1.5), NUGGET_MEANINGS
-            )
+            starts = (-1.5, 1.0, 3.5) if self.is_small else (-1.5, 1.5)
+            nugget = Parameter("nugget", Logistic(0, 1), fixed, (-18, 25), starts, NUGGET_MEANINGS)
             self.parameters.append(nugget)
 
     def range_parameter(self) -> Parameter:
@@ -130,11 +130,10 @@ class SpatialCorrelation(Correlation):
         shortest, longest = np.log(
             [nearest.min() / unit, max(d.max() for d in self.distances) / unit]
         )
-        # Among few places, one close pair can make a peak. And the spherical likelihood has a kink
-        # in its curvature at every distance, so its peaks lie closer together.
-        close = np.log(np.sort(nearest)[min(len(nearest) // 2, len(nearest) ** 2 // 1000)] / unit)
-        first, stride = (close + 0.15, 0.3) if spherical else (close - 0.2, 1.2)
-        starts = np.arange(first, longest + 1, stride)
+        # Among few places the likelihood is rough, and even one close pair can make a peak. The
+        # spherical one has a kink in its curvature at every distance, so it has more peaks still.
+        first, stride = (shortest, 0.6) if self.is_small else (0.0, 1.2)
+        starts = np.arange(first + 0.05, longest + 1, stride / 4 if spherical else stride)
         beyond = 7 if self.asked.kind == "gaussian" else 14  # so that γ is 1e-6 at most
         bounds = shortest - (0.1 if spherical else 3.5), longest + beyond
         return Parameter("range", Log(unit), self.asked.range, bounds, list(starts), RANGE_MEANINGS)

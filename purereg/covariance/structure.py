@@ -18,7 +18,9 @@ AR1(time='year', phi=0.5)
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import MISSING, dataclass, fields
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -26,6 +28,7 @@ import numpy as np
 from purereg.arrays import Floats, Ints
 from purereg.covariance.parameters import Parameter
 from purereg.covariance.rows import Groups, Rows
+from purereg.errors import PureregError
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,6 +54,10 @@ class Structure:
         given += [("a coordinate", column) for column in getattr(self, "coordinates", ())]
         return [(option, column) for option, column in given if column is not None]
 
+    def to_plain(self) -> tuple[str, dict[str, Any]]:
+        """Its name and its options, for storing."""
+        return type(self).__name__, dict(vars(self))
+
 
 class VarianceStructure(Structure, ABC):
     """What `gls` takes as `variance`."""
@@ -71,6 +78,20 @@ class CorrelationStructure(Structure, ABC):
     @abstractmethod
     def on(self, rows: Rows) -> "Correlation":
         """The correlation among these rows."""
+
+
+def by_role(given: Sequence[Any]) -> tuple[CorrelationStructure | None, list[VarianceStructure]]:
+    """The correlation and the variance functions among some structures, lists of them, or Nones."""
+    lists = [each if isinstance(each, list | tuple) else [each] for each in given]
+    listed = [each for each in chain(*lists) if each is not None]
+    correlations = [each for each in listed if isinstance(each, CorrelationStructure)]
+    variances = [each for each in listed if isinstance(each, VarianceStructure)]
+    if len(correlations) > 1 or len(correlations) + len(variances) < len(listed):
+        raise PureregError(
+            "a model of the errors is at most one correlation, such as AR1(), and any variance "
+            f"functions, such as VarPower(), not {listed!r:.80}"
+        )
+    return correlations[0] if correlations else None, variances
 
 
 class Part(ABC):

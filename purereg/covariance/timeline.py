@@ -102,7 +102,7 @@ class Cut:
     """A timeline in overlapping stretches, each a run-up and then rows of its own."""
 
     run_up: int
-    stretches: Ints  # the distinct ones, as rows of gap indices
+    stretches: Ints  # the distinct ones, as columns of gap indices
     which: Ints  # for each stretch in turn, which of those it is
     entry: Ints  # for each row, its place in the flattened `stretches`
     counts: Ints  # how many rows each such place stands for
@@ -118,8 +118,8 @@ class Cut:
         windows = sliding_window_view(padded, run_up + own)[::own]
         seen: dict[bytes, int] = {}
         which = np.array([seen.setdefault(w.tobytes(), len(seen)) for w in windows], np.intp)
-        stretches = windows[np.unique(which, return_index=True)[1]]
-        entry = (which[:, None] * (run_up + own) + run_up + np.arange(own)).ravel()[:n]
+        stretches = windows[np.unique(which, return_index=True)[1]].T.copy()
+        entry = (which[:, None] + len(seen) * (run_up + np.arange(own))).ravel()[:n]
         counts = np.bincount(entry, minlength=stretches.size)
         is_exact = own == n or run_up >= timeline.series.sizes.max()
         return cls(run_up, stretches, which, entry, counts, is_exact)

@@ -8,8 +8,8 @@ over its ratio to |v|^power at a typical v, which has no unit.
 Pinheiro and Bates (2000), Mixed-Effects Models in S and S-PLUS, section 5.2.
 
 >>> function = VarConstPower([0, 1, 1]).on(Rows(3))
->>> np.exp(function.log_sd(np.array([0.0, 1.0]))).round(12)
-array([1., 2., 2.])
+>>> np.exp(function.log_sd(np.array([0.0, 1.0]))).round(12)  # relative to a typical row
+array([0.5, 1. , 1. ])
 """
 
 from collections.abc import Mapping
@@ -80,19 +80,19 @@ class ConstPlusPower(VarianceFunction):
         return np.concatenate([const + self.is_ratio * power * self.typical, power], axis=-1)
 
     def log_sd(self, theta: Floats) -> Floats:
-        return self.at(self.log_v, self.groups.codes, theta)
+        log_const, power = map(self.groups.spread, np.split(self.linked(theta), 2, axis=-1))
+        return log_sum(log_const, power * self.log_v, self.level(theta)[..., None])
 
     def log_sd_of(self, new: Rows, theta: Floats) -> Floats:
-        return self.at(
-            self.asked.predictor(new), self.groups.codes_of(new, self.asked.group), theta
-        )
-
-    def at(self, log_v: Floats, codes: Ints, theta: Floats) -> Floats:
-        """log(const + |v|^power), less the level."""
-        log_const, power = np.split(self.linked(theta), 2, axis=-1)
-        log_sd = np.logaddexp(log_const.take(codes, axis=-1), power.take(codes, axis=-1) * log_v)
-        return log_sd - self.level(theta)[..., None]
+        codes = self.groups.codes_of(new, self.asked.group)
+        log_const, power = self.linked(theta).reshape(2, -1)[:, codes]
+        return log_sum(log_const, power * self.asked.predictor(new), self.level(theta))
 
     def level(self, theta: Floats) -> Floats:
         log_const, power = np.split(self.linked(theta), 2, axis=-1)
         return np.logaddexp(log_const[..., 0], power[..., 0] * self.typical)
+
+
+def log_sum(log_const: Floats, log_term: Floats, level: Floats) -> Floats:
+    """log(const + term), less the level."""
+    return np.log(np.exp(log_const - level) + np.exp(log_term - level))

@@ -7,6 +7,7 @@ negative. θ is the change of log sd across a quarter of v's range, so that v's 
 
 Harvey (1976), Econometrica 44, 461.
 
+>>> import numpy as np
 >>> VarExp([10, 11, 14], expon=0.5).on(Rows(3)).log_sd(np.array([0.5]))
 array([-1. , -0.5,  1. ])
 """

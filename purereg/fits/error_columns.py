@@ -16,11 +16,13 @@ from typing import Any
 import numpy as np
 
 from purereg.arrays import Floats, Ints
+from purereg.covariance.error_model import ErrorModel
 from purereg.covariance.rows import Groups, Rows
 from purereg.covariance.structure import CorrelationStructure, Structure
 from purereg.data import Column, Factor, RowLabels, Source
 from purereg.data.calendar import count_dates, parse_dates, unpack_dates
 from purereg.errors import PureregError
+from purereg.fits.fit import Fit
 from purereg.formula import Frame, evaluate_numbers
 
 
@@ -110,16 +112,21 @@ def present(factor: Factor) -> Groups:
     return Groups((has_rows.cumsum() - 1)[factor.codes], levels)
 
 
-def new_rows(
-    structures: Sequence[Structure], source: Source, frame: Frame, fitted: Floats
-) -> tuple[TableRows, Ints]:
-    """Those rows of new data that have all that the variance functions need, and which they are."""
-    columns: dict[str, Any] = read_columns(structures, source)
-    complete = np.ones(len(fitted), dtype=bool)
+def new_rows_weights(fit: Fit, errors: ErrorModel, theta: Floats, source: Source) -> Floats:
+    """The variance functions' weights for new data; NaN where a row lacks what they need."""
+    if not errors.variances:
+        return np.ones(source.n_rows)
+    X, offset = fit.frame.design.matrix(source)
+    fitted = fit.centred_coef.at(X) + (0 if offset is None else offset)
+    columns: dict[str, Any] = read_columns(errors.asked, source)
+    complete = np.ones(len(X), dtype=bool)
     for key, column in columns.items():
         if isinstance(column, str):
-            columns[key] = evaluate_numbers(column, source, design=frame.design)
+            columns[key] = evaluate_numbers(column, source, design=fit.frame.design)
         complete &= column.codes >= 0 if isinstance(column, Factor) else ~np.isnan(columns[key])
-    rows = np.flatnonzero(complete)
+
+    rows, weights = np.flatnonzero(complete), np.full(len(X), np.nan)
     kept = {key: column.take(rows) for key, column in columns.items()}
-    return TableRows(len(rows), fitted[rows], "", kept, rows, source.labels), rows
+    new = TableRows(len(rows), fitted[rows], "", kept, rows, source.labels)
+    weights[rows] = errors.weights_of(new, theta)
+    return weights

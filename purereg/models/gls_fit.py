@@ -19,17 +19,16 @@ from typing import Any
 
 import numpy as np
 
-import purereg.covariance as covariance
 from purereg.arrays import Floats, Ints, frozen_property, read_only
-from purereg.covariance import nesting
+from purereg.covariance import from_plain, nesting
 from purereg.covariance.ar1 import AR1
 from purereg.covariance.error_model import ErrorModel
-from purereg.covariance.structure import CorrelationStructure, VarianceStructure
+from purereg.covariance.structure import CorrelationStructure, VarianceStructure, by_role
 from purereg.covariance.whitener import Whitener
 from purereg.data import Source, Table
 from purereg.errors import quiet
 from purereg.fits import error_summary
-from purereg.fits.error_columns import TableRows, new_rows
+from purereg.fits.error_columns import TableRows, new_rows_weights
 from purereg.fits.error_intervals import Intervals, intervals, parameter_table, profile_table
 from purereg.fits.fit import Fit
 from purereg.fits.solve_frame import solve_frame
@@ -247,7 +246,7 @@ class GlsFit(WaldFit):
         variance = self.variances[0] if len(self.variances) == 1 else list(self.variances)
         given = {"correlation": self.correlation, "variance": variance}
         chosen = {"method": self.method, "inference": self.inference}
-        defaults = (None, [], "REML", "small-sample")
+        defaults: tuple[Any, ...] = (None, [], "REML", "small-sample")
         return {name: value for name, value in {**given, **chosen}.items() if value not in defaults}
 
     @property
@@ -301,21 +300,16 @@ class GlsFit(WaldFit):
 
     def stored(self) -> dict[str, Any]:
         own = super().stored()
-        own["peak"] = dict(vars(own.pop("optimum")))
         structures = filter(None, [own.pop("correlation"), *own.pop("variances")])
-        plain = [(type(each).__name__, dict(vars(each))) for each in structures]
-        return own | {"structures": plain}
+        optimum = dict(vars(own.pop("optimum")))
+        return own | {"structures": [each.to_plain() for each in structures], "peak": optimum}
 
     @classmethod
     def restored(cls, shared: dict[str, Any], own: dict[str, Any]) -> "GlsFit":
-        own, listed = dict(own), []
+        own = dict(own)
+        correlation, variances = by_role([from_plain(*each) for each in own.pop("structures")])
         own["optimum"] = Optimum(**own.pop("peak"))
-        for name, stored in own.pop("structures"):
-            options = dict(stored)
-            listed.append(getattr(covariance, name)(*options.pop("coordinates", ()), **options))
-        correlation = next((s for s in listed if isinstance(s, CorrelationStructure)), None)
-        variances = tuple(s for s in listed if s is not correlation)
-        return cls(**shared, **own, correlation=correlation, variances=variances)
+        return cls(**shared, **own, correlation=correlation, variances=tuple(variances))
 
     def refit(self, frame: Frame) -> "GlsFit":
         options = {"method": self.method, "inference": self.inference}
@@ -343,11 +337,4 @@ class GlsFit(WaldFit):
 
     def new_weights(self, weights: Any, source: Source) -> Floats:
         known = super().new_weights(weights, source)
-        if not self.variances:
-            return known
-        X, offset = self.frame.design.matrix(source)
-        predicted = self.centred_coef.at(X) + (0 if offset is None else offset)
-        rows, complete = new_rows(self.variances, source, self.frame, predicted)
-        modelled = np.full(len(X), np.nan)
-        modelled[complete] = self.errors.weights_of(rows, self.optimum.theta)
-        return known * modelled
+        return known * new_rows_weights(self, self.errors, self.optimum.theta, source)

@@ -50,33 +50,41 @@ class Maximum:
 
 
 @quiet
-def maximise(f: Function, start: Floats, bounds: Floats, tolerance: float = 1e-9) -> Maximum:
-    """Climb from `start` to a local maximum, until a step would gain less than `tolerance`.
+def maximise(
+    f: Function,
+    start: Floats,
+    bounds: Floats,
+    tolerance: float = 1e-9,
+    stride: float = np.inf,
+    steps: int = MAX_STEPS,
+) -> Maximum:
+    """Go from `start` to a local maximum, until a step would gain less than `tolerance`.
 
-    The two rows of `bounds` hold each variable's least and greatest value.
+    The two rows of `bounds` hold each variable's least and greatest value. It takes no more than
+    so many `steps`, none longer than `stride`.
     """
     low, high = bounds
     x, radius, last = start.clip(low, high), FIRST_RADIUS, np.zeros(len(start))
-    few = len(x) <= FEW
+    few, speed = len(x) <= FEW, 1.0
     value, g, H = derivatives(f, x, cross=few)
-    for _ in with_progress(range(MAX_STEPS), "searching"):
+    for _ in with_progress(range(steps), "searching"):
         free = ((x > low) | (g > 0)) & ((x < high) | (g < 0)) & np.isfinite(H.diagonal())
         step = np.zeros(len(x))
         if g[free].any():
-            step[free] = damped_step(g[free], H[free][:, free], radius)
+            step[free] = damped_step(g[free], H[free][:, free], min(radius, stride))
         length, gain = np.abs(step).max(initial=0), float(g[free] @ step[free]) / 2
         if (few and length < SETTLED) or (gain < tolerance and length < 0.02):
             return Maximum((x + step).clip(low, high), value + gain, g, H, True)
         if not gain > tolerance:
             return Maximum(x, value, g, H, True)
-        # Where f levels off like -exp(-x), each step is 1, for ever. There we double our stride.
-        creeping = (step * last > 0) & (np.abs(step) > 0.8) & (np.abs(step) < 1.2)
-        trial = (x + np.where(creeping, step * 2 * np.abs(last).max(), step)).clip(low, high)
+        # Where f levels off like -exp(-x), every step is the same, for ever. There we speed up.
+        creeping = (np.abs(step) > 0.3) & (np.abs(step - last) < 0.2 * np.abs(step))
+        speed = 2 * speed if creeping.any() else 1.0
+        trial = (x + np.where(creeping, speed * step, step)).clip(low, high)
         new_value, new_g, new_H = derivatives(f, trial, cross=few)
         if new_value > value:
-            last, radius = trial - x, max(radius, 2 * length)
-            H = new_H if few else secant_update(H, new_H.diagonal(), last, g - new_g)
-            x, value, g = trial, new_value, new_g
+            H = new_H if few else secant_update(H, new_H.diagonal(), trial - x, g - new_g)
+            x, value, g, last, radius = trial, new_value, new_g, step, max(radius, 2 * length)
         else:
             last, radius = 0 * last, radius if creeping.any() else length / 4
     return Maximum(x, value, g, H, False)

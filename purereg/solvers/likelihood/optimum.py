@@ -28,7 +28,6 @@ LEVEL = 1e-7  # a peak that stands no higher above an end is at that end
 FLAT = 1e-4  # a likelihood that varies less over a parameter's whole range says nothing about it
 NEARLY = 0.02  # a peak that stands no higher above an end has no useful curvature
 RIVAL = 1.92  # a lower peak within this is inside the 95% likelihood region
-HOPELESS = 20.0  # a start this far below the best is not followed up; no golden model needs one
 
 MOST_STARTS = 3
 VAGUE = 1.5  # a standard error of θ, beyond which an end of its range may be about as likely
@@ -86,36 +85,42 @@ def local_maxima(f: Function, errors: ErrorModel, rough: Function | None) -> lis
     heights = (rough or f)(grid) if len(grid) > 1 else np.zeros(1)
     # On a plateau, such as φ has around 0 if all gaps are long, the point nearest 0 should win.
     heights = np.where(np.isfinite(heights), heights, -np.inf) - 1e-10 * np.abs(grid).sum(axis=1)
-    starts = peaks_of_grid(grid, heights, axes)
+    # Between the grid's points a peak can stand higher by an amount that grows with the rows.
+    hopeful = heights >= heights.max() - 20 - errors.rows.n / 50
+    starts = peaks_of_grid(grid, heights, hopeful, axes)
     if rough or len(starts) > 1:
         starts = shortlist(rough or f, starts, bounds)
     tops = [maximise(f, start, bounds) for start in starts]
 
-    # A peak on the way up to a plateau can hide between the grid's points. Come at it from below.
+    # A slight peak on the way up to a plateau can hide between the grid's points, and long steps
+    # leap over it. Short ones from below found Wheat2's, which nlme reports as the estimate.
     below = np.flatnonzero(heights < heights.max() - 1)
-    if below.size and not any(map(is_clear, tops)):
-        top = maximise(f, grid[below[heights[below].argmax()]], bounds, tolerance=1e-3)
-        if is_clear(top) or top.value > max(each.value for each in tops):
+    if below.size and not any(is_clear(top, limit=10) for top in tops):
+        top = maximise(f, grid[below[heights[below].argmax()]], bounds, stride=0.1, steps=12)
+        if top.converged or top.value > max(each.value for each in tops):
             tops.append(maximise(f, top.x, bounds))
     return tops
 
 
 def shortlist(f: Function, starts: list[Floats], bounds: Floats) -> list[Floats]:
     """After a few steps from each start: those worth finishing, each peak once."""
-    tops = [(maximise(f, start, bounds, tolerance=0.01), start) for start in starts]
+    tops = [(maximise(f, start, bounds, tolerance=0.01, steps=20), start) for start in starts]
     tops.sort(key=lambda pair: (is_unbounded(pair[0], bounds), -pair[0].value))
     kept: list[Floats] = []
     for top, start in tops:
         is_new = all(np.abs(top.x - x).max() > 0.2 for x in kept)
-        if is_new and not top.value < tops[0][0].value - 2 * RIVAL:
+        allowance = 2 * RIVAL if is_clear(top) else 0.5  # only a clear peak can be a rival
+        if is_new and not top.value < tops[0][0].value - allowance:
             # On a plateau the next search could not tell where to go, so it starts afresh.
             kept.append(top.x if (top.curvature.diagonal() > NEARLY).all() else start)
     return kept
 
 
-def peaks_of_grid(grid: Floats, heights: Floats, axes: list[Sequence[float]]) -> list[Floats]:
+def peaks_of_grid(
+    grid: Floats, heights: Floats, hopeful: Bools, axes: list[Sequence[float]]
+) -> list[Floats]:
     """The highest of the points that no neighbour beats, each moved up to where the top seems."""
-    is_peak, stride, refined = heights >= heights.max() - HOPELESS, len(grid), grid.copy()
+    is_peak, stride, refined = hopeful.copy(), len(grid), grid.copy()
     for j, axis in enumerate(axes):
         stride //= len(axis)
         shape = -1, len(axis), stride  # so that the middle axis runs along parameter j
@@ -128,11 +133,12 @@ def peaks_of_grid(grid: Floats, heights: Floats, axes: list[Sequence[float]]) ->
 
 
 def to_vertex(x: Floats, heights: Floats) -> Floats:
-    """How far each inner point is from the top of the parabola through it and its neighbours."""
+    """How far each inner point is from the top of the parabola through it and close neighbours."""
     slopes, middles = np.diff(heights, axis=1) / np.diff(x, axis=0), (x[1:] + x[:-1]) / 2
     rise, fall, moves = slopes[:, :-1], slopes[:, 1:], np.zeros(heights.shape)
     vertex = (rise * middles[1:] - fall * middles[:-1]) / (rise - fall)
-    moves[:, 1:-1] = np.where((rise - fall > FLAT) & (rise - fall < np.inf), vertex - x[1:-1], 0)
+    trusted = (rise - fall > FLAT) & (rise - fall < np.inf) & (x[2:] - x[:-2] < 1.5)
+    moves[:, 1:-1] = np.where(trusted, vertex - x[1:-1], 0)
     return moves
 
 
@@ -154,10 +160,8 @@ def compare_with_ends(
             end = maximise_holding(f, theta, bounds, j, bounds[near, j], FLAT)
             ends[near], drops[near, j] = end.x, best.value - end.value
             if abs(drops[near, j]) < NEARLY:  # and if the ridge runs the other way too, it is level
-                beyond = np.clip(bounds[far, j], -3, 3)
-                drops[far, j] = (
-                    best.value - maximise_holding(f, theta, bounds, j, beyond, FLAT).value
-                )
+                other = maximise_holding(f, theta, bounds, j, bounds[far, j].clip(-3, 3), FLAT)
+                drops[far, j] = best.value - other.value
         if -FLAT < drops[near, j] < LEVEL and drops[far, j] > NEARLY:
             theta = ends[near]
 
@@ -182,9 +186,9 @@ def is_unbounded(top: Maximum, bounds: Floats) -> bool:
     return bool(((top.x == bounds) & (np.abs(top.gradient) > 0.1)).any())
 
 
-def is_clear(top: Maximum) -> bool:
-    """Whether a search ended at a peak that falls away on every side."""
-    return top.converged and bool((standard_errors(top.curvature) < VAGUE).all())
+def is_clear(top: Maximum, limit: float = VAGUE) -> bool:
+    """Whether a search ended at a peak that falls away on every side, within `limit`."""
+    return top.converged and bool((standard_errors(top.curvature) < limit).all())
 
 
 def standard_errors(curvature: Floats) -> Floats:

@@ -69,7 +69,7 @@ class Uncertainty:
 
     def log_covariance(self, thetas: Floats) -> Floats:
         """log C, where C is Cov(b) at each θ over that at the peak, as Padé's 2(C - I)/(C + I)."""
-        triangles = self.likelihood.at(thetas)[1]
+        triangles = np.array([self.likelihood.at(theta)[1] for theta in thetas])
         root = invert(triangles[:, :-1, :-1]) * triangles[:, -1:, -1:]
         root *= self.triangle[0, 0] / self.triangle[-1, -1]
         identity = np.eye(root.shape[-1])
