@@ -34,8 +34,8 @@ from purereg.numerics.scaling import norm, row_norms
 CUTOFF = 2.5  # standard deviations, beyond which a row is outlying
 TAIL = float(pnorm(-CUTOFF))  # the share of normal errors beyond it, on each side
 
-# Fitted to clean normal samples by `python benchmarks/lts_scale.py`.
-GAIN = (0.813, 0.335, 0.091, 3.01, 0.614, 0.229)
+# Fitted to normal samples by `python benchmarks/lts_scale.py`, with up to 30 coefficients.
+GAIN = (0.842, 0.308, 0.166, 7.483, 0.48, 0.114)
 
 # In scales. At 4 rows a coefficient, a first cut at 1.5 flagged 7% of clean rows, and one at 2.5
 # missed a third of the outliers when a fifth of the rows were 6σ out.
@@ -76,8 +76,9 @@ def search_gain(n: int, p: int, h: int, constants: tuple[float, ...] = GAIN) -> 
     a, b, c, d, e, f = constants
     k = h - p
     log_tries = sum(math.log((n - i) / (h - i)) for i in range(p))
-    exhaustive = log_tries / k * a * k**b * max(p, 1) ** c * (n - h) / (n - p)
-    return float(min(exhaustive, d * k**-e * p**f))
+    exhaustive = log_tries / k * a * k**b * p**c * (n - h) / (n - p)
+    limit = d * k**-e * n**-f
+    return float(exhaustive * limit / math.hypot(exhaustive, limit))  # smoothly, the lesser
 
 
 @dataclass(frozen=True, eq=False)
