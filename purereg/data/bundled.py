@@ -1,4 +1,4 @@
-"""Three small data sets to learn on.
+"""Four small data sets to learn on.
 
 >>> gala = load("gala")
 >>> len(gala), gala.columns[:3]
@@ -11,11 +11,11 @@ from purereg.data.csv.reader import read_csv
 from purereg.data.table import Table
 from purereg.errors import check_choice
 
-BUNDLED = ("gala", "globwarm", "galton")
+BUNDLED = ("gala", "globwarm", "galton", "oatvar")
 
 
 def load(name: str) -> Table:
-    """A bundled data set: "gala", "globwarm" or "galton".
+    """A bundled data set: "gala", "globwarm", "galton" or "oatvar".
 
     gala: plant `Species` and `Endemics` on 30 Galapagos islands, with `Area` (km2),
         `Elevation` (m), km to the `Nearest` island and to Santa Cruz (`Scruz`), and the area of
@@ -25,9 +25,11 @@ def load(name: str) -> Table:
         Jones and Mann (2004), Reviews of Geophysics 42, RG2002.
     galton: the mean height in inches of the `n` adult `offspring` at each mid-`parent` height.
         Galton (1886), Journal of the Anthropological Institute 15, 246-263.
+    oatvar: the `yield` in grams of 8 kinds of oats (`variety`), each sown once in every `block`.
+        Anderson and Bancroft (1952), Statistical Theory in Research.
 
-    The first two come from Julian Faraway's R package faraway, and the third is computed from
-    Michael Friendly's HistData. Both packages are distributed under the GPL.
+    galton is computed from Michael Friendly's R package HistData, and the others come from Julian
+    Faraway's package faraway. Both packages are distributed under the GPL.
     """
     check_choice("name", name, BUNDLED)
     return read_csv(os.path.join(os.path.dirname(__file__), "sets", f"{name}.csv"))

@@ -19,7 +19,7 @@ import numpy as np
 from purereg.data.columns import Column, interpret
 from purereg.data.containers import check_row_order, headings, library, pandas_column, unwrap
 from purereg.data.csv.cells import Unread
-from purereg.data.factors import Factor, as_factor, nest
+from purereg.data.factors import Factor, as_factor, distinct_cells, nest
 from purereg.data.labels import NUMBERED, RowLabels
 from purereg.data.spelling import (
     composed,
@@ -31,6 +31,8 @@ from purereg.data.spelling import (
 )
 from purereg.data.table import Table
 from purereg.errors import PureregError
+
+SAMPLE = 5000  # rows; among a million, groups of two then repeat in it about a dozen times
 
 
 class Source:
@@ -81,6 +83,15 @@ class Source:
     def is_text(self, name: str) -> bool:
         """Whether there is such a column, and it holds text with no declared levels."""
         return name in self and _is_text(values := self._stored(name)) and values.ndim == 1
+
+    def names_rows(self, name: str) -> bool:
+        """Whether a long column of text seems to differ in every row, judged from a sample."""
+        if not self.is_text(name) or len(values := self._stored(name)) <= 10 * SAMPLE:
+            return False
+        # Drawn rows meet groups that are spread out, and the first rows those that come in runs.
+        drawn = np.random.default_rng(0).integers(len(values), size=SAMPLE)
+        rows = list({*drawn.tolist(), *range(SAMPLE // 5)})
+        return len(distinct_cells(values[rows], name)[0]) == len(rows)
 
     def check_order(self, values: Any, name: str) -> None:
         """Refuse a pandas column whose rows are not in the order of those met before."""

@@ -377,3 +377,10 @@ def test_a_column_may_have_a_slash_in_its_name():
 def test_many_rows_of_text_in_runs():
     values = np.repeat(["b", "a", "b", "C"], [900, 1, 200, 3])
     assert np.asarray(to_column(values, "g")).tolist() == values.tolist()
+
+
+def test_a_long_column_of_identifiers_is_known_from_a_sample():
+    k = np.arange(60_000)
+    columns = {"id": k, "runs": k // 2, "spread": k % 30_000}
+    source = Source({name: values.astype(str) for name, values in columns.items()} | {"k": k})
+    assert list(filter(source.names_rows, source.names)) == ["id"]

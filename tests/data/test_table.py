@@ -19,6 +19,11 @@ def test_bundled_sets_are_those_of_r(golden):
         pr.load("peas")
 
 
+def test_oatvar_is_a_complete_block_design():
+    oats = pr.load("oatvar")
+    assert len(set(zip(oats["block"], oats["variety"], strict=True))) == len(oats) == 5 * 8
+
+
 @pytest.mark.parametrize("rows", [[False, True, False, True], slice(1, None, 2), [1, -1]])
 def test_chosen_rows_keep_their_labels(rows):
     chosen = pr.Table({"x": [5, 6, 7, 8]})[rows]
