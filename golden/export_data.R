@@ -6,6 +6,7 @@ export <- function(name, data, row.names = FALSE) {
 
 export("gala", faraway::gala, row.names = TRUE)
 export("globwarm", faraway::globwarm, row.names = TRUE) # R names these rows by their year
+export("oatvar", transform(faraway::oatvar, variety = paste0("V", variety))) # text, so a factor
 
 children <- split(HistData::Galton$child, HistData::Galton$parent)
 export("galton", data.frame(parent = as.numeric(names(children)),

@@ -3,8 +3,9 @@ sources <- list(
   datasets = c("airquality", "attitude", "cars", "ChickWeight", "iris", "LifeCycleSavings",
                "longley", "mtcars", "PlantGrowth", "stackloss", "swiss", "ToothGrowth", "trees",
                "warpbreaks", "beaver1", "LakeHuron", "Nile", "lh"),
-  MASS = c("hills", "phones", "whiteside"),
-  nlme = c("BodyWeight", "Orthodont", "Ovary"),
+  MASS = c("hills", "phones", "whiteside", "topo"),
+  nlme = c("BodyWeight", "Orthodont", "Ovary", "Wheat2", "Dialyzer", "Machines", "Oats", "Rail",
+           "ergoStool", "Soybean"),
   carData = c("Duncan", "Prestige"),
   robustbase = c("aircraft", "cloud", "coleman", "delivery", "education", "hbk", "heart",
                  "pension", "phosphor", "salinity", "starsCYG", "telef", "wood")
