@@ -169,7 +169,9 @@ def slope(fit: Fit, original: Fit, data: Data) -> tuple[float, float]:
 class Cell:
     """Many draws of one design: the findings, and the slope without and with the first remedy."""
 
-    def __init__(self, design: Callable[[Random, int], Sample], n: int, draws: int, name: str):
+    def __init__(
+        self, design: Callable[[Random, int], Sample], n: int, draws: int, name: str
+    ) -> None:
         rng, slopes = np.random.default_rng([n, *name.encode()]), []
         self.kinds: Counter[str] = Counter()
         self.draws, self.alarms, self.variance_functions, self.transformations = draws, 0, 0, 0

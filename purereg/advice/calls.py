@@ -72,8 +72,8 @@ class Call:
         """What that Python returns, given the same `data` and `fit`."""
         if self.fitter not in FITTERS:
             return fit.refit(self.by("lm").run(data, fit).frame)
-        options = dict(self.options)
-        if isinstance(weights := options.get("weights"), Weights):
+        options, weights = dict(self.options), self.options.get("weights")
+        if isinstance(weights, Weights):
             options["weights"] = weights.function(fit, **weights.options)
         return FITTERS[self.fitter](self.formula, data, **options)
 

@@ -62,7 +62,6 @@ class Case:
 
     @cached_property
     def found(self) -> dict[str, Check]:
-        """The checks that failed, by kind."""
         return {check.kind: check for check in self.checks if check.status == "finding"}
 
     @cached_property

@@ -18,11 +18,11 @@ import numpy as np
 from purereg.advice.columns import Columns, Predictor
 from purereg.arrays import Floats
 from purereg.data import Factor, roles
-from purereg.diagnostics import ncv_test, reset_test
 from purereg.diagnostics.added import added_column
 from purereg.diagnostics.normality import MAX_SHAPIRO, shapiro_test
 from purereg.diagnostics.samples import standardize
-from purereg.diagnostics.structure import inflation
+from purereg.diagnostics.structure import inflation, reset_test
+from purereg.diagnostics.variance import ncv_test
 from purereg.errors import PureregError
 from purereg.fits.combinations import two_sided_p
 from purereg.printing import listing, p_value

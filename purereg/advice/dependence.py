@@ -17,8 +17,9 @@ from purereg.advice.columns import Columns
 from purereg.arrays import Ints
 from purereg.covariance import Spatial
 from purereg.data import roles
-from purereg.diagnostics import acf, dw_test, ljung_box_test
 from purereg.diagnostics.added import added_factor
+from purereg.diagnostics.correlation import acf, ljung_box_test
+from purereg.diagnostics.durbin_watson import dw_test
 from purereg.distributions import pf
 from purereg.fits.fit import Fit
 

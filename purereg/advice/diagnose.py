@@ -12,7 +12,6 @@ check the best one afresh, to see which of the findings it has cleared.
 
 import textwrap
 import warnings
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -43,70 +42,78 @@ LAST_RESORTS = {  # what is still worth doing when no refit helps
 
 @quiet
 def diagnose(fit: Fit) -> Diagnosis:
-    """Check any fit for eight kinds of fault, and find the best remedies by trying them.
+    """Check any fit for eight kinds of fault, and find the best remedy by trying them.
 
     Print the result, or read its `findings`: each has a `kind`, its `evidence`, and a `remedy`
     that runs when pasted. They are evidence, not a verdict, and no row is deleted. A fault too
     small to matter is only a note; so is high leverage, and whatever a robust fit allows for.
     """
     check_fit(fit, "diagnose")
-    findings, remarks = {}, []
+    findings, remarks = [], []
     with warnings.catch_warnings():  # those of trial fits would only puzzle
         warnings.simplefilter("ignore", PureregWarning)
         case = Case.of(fit)
         try:
             if not fit.is_least_squares:
                 remarks.append("The tests are of least squares, without any outliers of this fit.")
-                findings |= {finding.kind: finding for finding in second_opinion(case)}
-            if case.found:
-                trials = set_up(case)
-                findings |= {finding.kind: finding for finding in remedies(trials)}
-                if trials.case.fit.nobs < fit.nobs:
-                    remarks.append(f"The refits are on {trials.case.fit.nobs:,} of the rows.")
+                findings = second_opinion(case)
+            if case.found and not findings:
+                findings = mended_by_best(set_up(case))
+            if findings and fit.nobs > MOST_ROWS:
+                remarks.append(f"The refits are on a sample of up to about {MOST_ROWS:,} rows.")
         except PureregError as error:
             reason = fit.frame.why_no_table or str(error).partition("\n")[0]
             remarks.append(f"No remedy could be tried: {reason}.")
-    for kind, check in case.found.items():
-        advice, look = LAST_RESORTS.get(kind, ("look at the rows themselves", "fit.row_table()"))
-        findings.setdefault(kind, Finding(kind, check.evidence, look, f"no refit helps; {advice}"))
+    done = [finding.kind for finding in findings]
+    findings += [unmended(c, findings[:1]) for c in case.found.values() if c.kind not in done]
     formula = textwrap.shorten(fit.formula, 150, placeholder=" ...")
     title = f"Diagnosis of {formula} ({fit.fitter}, {counted(fit.nobs, 'row')})"
-    checks = [Check(kind, "finding", finding.evidence) for kind, finding in findings.items()]
-    checks += [check for check in case.checks if check.kind not in findings]
-    return Diagnosis(title, tuple(checks), list(findings.values()), tuple(remarks))
+    checks = {f.kind: Check(f.kind, "finding", f.evidence) for f in findings}
+    rest = [check for check in case.checks if check.kind not in checks]
+    return Diagnosis(title, (*checks.values(), *rest), findings, tuple(remarks))
 
 
-def second_opinion(case: Case) -> Iterator[Finding]:
-    """A robust fit can hide a wrong model by rejecting many rows. Is there one that keeps them?"""
-    rejected = case.outliers.flagged
-    if rejected.mean() > 0.1 and case.columns.table and not case.outliers.codes:
-        plain = Case.of(case.plain.run(case.columns.table.data, case.fit))
-        best = next(remedies(set_up(plain)), None)
-        if best and best.outcome and best.outcome.call.fitter != "rlm":
-            evidence = f"this fit rejects {rejected.sum()} rows, which another model can keep"
-            yield replace(best, kind="outlier", evidence=evidence)
-
-
-def remedies(trials: Trials) -> Iterator[Finding]:
-    """Run the best remedy just as it will be printed, and then the best for what that leaves."""
-    fit, pending = trials.case.fit, dict(trials.case.found)
+def mended_by_best(trials: Trials) -> list[Finding]:
+    """Run the best remedy as it will be printed. It serves its own finding, and any it clears."""
+    fit, found = trials.case.fit, trials.case.found
     for candidate, _, gain in trials.ranked():
         with suppress(PureregError):
-            if aims := [kind for kind in candidate.mends if kind in pending]:
-                call = robustly(candidate.call, trials.case)
-                refit = call.run(trials.data, fit)
-                left = tuple(Case.of(refit).found)
-                outcome = Outcome(call, gain, left, compared(fit, refit), candidate.meaning)
-                for kind in dict.fromkeys(aims + [kind for kind in pending if kind not in left]):
-                    evidence = pending.pop(kind).evidence
-                    yield Finding(kind, evidence, str(call), candidate.advice, outcome)
+            call = robustly(candidate.call, trials.case)
+            refit = call.run(trials.data, fit)
+            left = tuple(Case.of(refit).found)
+            outcome = Outcome(call, gain, left, compared(fit, refit), candidate.meaning)
+            aim = next(kind for kind in candidate.mends if kind in found)
+            finding = Finding(aim, found[aim].evidence, str(call), candidate.advice, outcome)
+            cleared = [check for kind, check in found.items() if kind not in (aim, *left)]
+            return [finding, *(replace(finding, kind=c.kind, evidence=c.evidence) for c in cleared)]
+    return []
+
+
+def unmended(check: Check, best: list[Finding]) -> Finding:
+    """A fault must wait for the best remedy, since one chosen for it alone could do harm."""
+    if best:
+        advice = "apply this remedy for another fault first, and diagnose again"
+        return replace(best[0], kind=check.kind, evidence=check.evidence, advice=advice)
+    advice, look = LAST_RESORTS.get(check.kind, ("look at the rows themselves", "fit.row_table()"))
+    return Finding(check.kind, check.evidence, look, f"no refit helps; {advice}")
+
+
+def second_opinion(case: Case) -> list[Finding]:
+    """A robust fit can hide a wrong model by rejecting many rows. Is there one that keeps them?"""
+    rejected, table = case.outliers.flagged, case.columns.table
+    if rejected.mean() <= 0.1 or not table or case.outliers.codes:
+        return []
+    best = mended_by_best(set_up(Case.of(case.plain.run(table.data, case.fit))))[:1]
+    evidence = f"this fit rejects {rejected.sum()} rows, which another model can keep"
+    keeping = [f for f in best if f.outcome and f.outcome.call.fitter != "rlm"]
+    return [replace(finding, kind="outlier", evidence=evidence) for finding in keeping]
 
 
 def robustly(call: Call, case: Case) -> Call:
     """A remedy that was scored by least squares, made as robust as the user's own fit."""
-    own = Call.of(case.fit)
     if case.fit.is_least_squares:
         return call
+    own = Call.of(case.fit)
     if function := call.options.get("variance"):
         by = {"by": function.columns[0][1]} if function.columns else {}
         return own.having(weights=Weights(variance_weights, by))
@@ -126,7 +133,7 @@ def set_up(case: Case) -> Trials:
         y = take(table.column(name), fit.rows) if table else fit.on_scale("response").undo(frame.y)
         columns[name] = y
     rows, call = sample(case), Call.of(fit)
-    call.options.pop("h", None)
+    call.options.pop("h", None)  # it counts rows of the whole table
     if frame.weights is not None and not frame.weights_text:
         call = call.having(weights=frame.weights[rows])
     data = {name: take(values, rows) for name, values in columns.items()}

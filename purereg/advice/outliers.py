@@ -19,7 +19,8 @@ from purereg.advice.checks import LEVEL, Check, Result, judged
 from purereg.advice.columns import Columns
 from purereg.arrays import Bools, Floats
 from purereg.data.roles import has_common_value, missing_code
-from purereg.diagnostics import influence, screening
+from purereg.diagnostics import screening
+from purereg.diagnostics.influence import influence
 from purereg.distributions import qt
 from purereg.fits.combinations import two_sided_p
 from purereg.fits.fit import Fit
@@ -92,10 +93,8 @@ class Outliers:
         if not t.any():
             return Check("outlier", "ok", "no row is further from the fit than chance allows")
         misses = f"misses {name_rows(fit, t)} by {t[t > 0].min():.3g} standard errors or more"
-        evidence = (
-            f"a fit to the other rows {misses}{'; they hide each other' if self.masked else ''}"
-        )
-        check = Check("outlier", "finding", evidence)
+        hidden = "; they hide each other" if self.masked else ""
+        check = Check("outlier", "finding", f"a fit to the other rows {misses}{hidden}")
         if not self.deletion and self.check_influence().status == "ok":
             return check.noted("this fit already discounts them")
         return check if matters else check.noted("too few to matter")
@@ -111,9 +110,7 @@ class Outliers:
             return Check("influence", "ok", "no outlier steers the fit")
         together = (pull / fit.error_scale) ** 2 / fit.rank
         if together >= LARGE_COOK:
-            evidence = (
-                f"deleting the outliers together moves the fit by a Cook's D of {together:.3g}"
-            )
+            evidence = f"deleting the outliers all at once gives a Cook's D of {together:.3g}"
             return Check("influence", "finding", evidence)
         h, D = deletion.leverage, np.nan_to_num(deletion.cooks_distance)
         evidence = f"largest Cook's D = {D.max():.3g}, in {name_rows(fit, D.max() == D)}"

@@ -22,7 +22,7 @@ from purereg.printing import WIDTH, Text, aligned, grid, paragraph
 MARGIN, INDENT, ENDS = 26, "   ", ("", "_lower", "_upper")
 LEVELS = f"Each check is at the {LEVEL:.0%} level, divided among its tests."
 NO_PROOF = "There are no findings, which does not prove the model right."
-ORDER = "One fault can trip several checks, so apply remedy 1 and diagnose again."
+ORDER = "One fault can trip several checks, so apply the remedy and diagnose again."
 NAMES = "In a remedy, `pr` is purereg, `data` your table and `fit` this fit."
 
 
@@ -63,7 +63,7 @@ class Finding:
 
 @dataclass(frozen=True, repr=False)
 class Diagnosis:
-    """The result of `diagnose`: `findings`, the best remedy first, and all the `checks`."""
+    """The result of `diagnose`: `findings`, the remedy's own first, and all the `checks`."""
 
     title: str
     checks: tuple[Check, ...]
@@ -78,15 +78,16 @@ class Diagnosis:
             body = textwrap.wrap(check.evidence, WIDTH - MARGIN, break_on_hyphens=False)
             lines += [f"{head if i == 0 else '':<{MARGIN}}{line}" for i, line in enumerate(body)]
         outlook = ORDER if self.findings else NO_PROOF
-        for i, (remedy, finding) in enumerate({f.remedy: f for f in self.findings}.items(), 1):
-            kinds = ", ".join(f.kind for f in self.findings if f.remedy == remedy)
-            outcome = finding.outcome
+        for finding in self.findings[:1] + [f for f in self.findings[1:] if not f.outcome]:
+            same = [f for f in self.findings if f.outcome and f.advice == finding.advice]
+            kinds = ", ".join(f.kind for f in same or [finding])
+            remedy, outcome = finding.remedy, finding.outcome
             worded = word(outcome.call) if outcome else None
             outlook = outlook if worded else f"{ORDER} {NAMES}"
             if outcome and len(INDENT + remedy) > WIDTH:
                 remedy = outcome.call.source(gap="\n" + 2 * INDENT)
             body = [worded or remedy, *(outcome.lines() if outcome else [])]
-            steps += ["", *paragraph(f"{i}. {kinds}: {finding.advice}", INDENT)]
+            steps += ["", *paragraph(f"For {kinds}: {finding.advice}", INDENT)]
             steps += [INDENT + line for line in body]
         remarks = paragraph(" ".join([LEVELS, *self.remarks, outlook]))
         return Text("\n".join([*lines, "", *remarks, *steps]))

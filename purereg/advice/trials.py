@@ -62,7 +62,7 @@ class Trials:
             return None  # nothing else can be judged until those rows are gone
         with suppress(PureregError):
             fit = self.fitted(candidate.call)
-            collapsed = fit.exact_fit if candidate.errors == "t" else False
+            collapsed = fit.exact_fit and candidate.errors == "t"
             if candidate.mends == ("variance",):
                 collapsed = pinned_rows(fit) > pinned_rows(self.base)
             if not collapsed and len(fit.aliased) <= len(self.base.aliased):

@@ -48,7 +48,6 @@ def variance_weights(fit: Fit, *, by: str | None = None) -> Floats:
 
 
 def variance_functions(x: Any) -> list[Any]:
-    """The kinds of variance function that can follow these values."""
     if isinstance(x, Factor):
         return [VarIdent]
     return [VarPower, VarExp] if x.min() > 0 else [VarExp]

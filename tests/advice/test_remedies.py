@@ -2,7 +2,6 @@
 
 import math
 import pickle
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -236,7 +235,7 @@ def test_a_stored_fit_or_a_changed_table_still_gets_a_remedy():
 def test_a_long_table_is_tried_on_whole_groups():
     diagnosis = pr.diagnose(pr.lm("y ~ x", subjects(12_000)))
     assert "CompSymm('who')" in diagnosis.findings[0].remedy
-    assert re.search(r"refits are on 4,000 of", " ".join(diagnosis.remarks))
+    assert "refits are on a sample" in " ".join(diagnosis.remarks)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -255,6 +254,15 @@ def test_a_users_own_estimator_is_refitted_through_its_fit():
     fit = Own(plain.frame, plain.solution, plain.centred_coef, plain.residuals, plain.exact_fit)
     mended = run(first(fit), data, fit)
     assert isinstance(mended, Own) and mended.names[-1] == "I(x^2)"
+
+
+def test_no_remedy_is_offered_that_ignores_a_larger_fault():
+    data = subjects()
+    data["y"][5] += 9
+    findings = pr.diagnose(pr.lm("y ~ x", data)).findings
+    assert {"grouping", "outlier"} <= {finding.kind for finding in findings}
+    assert len({finding.remedy for finding in findings}) == 1
+    assert "diagnose again" in findings[-1].advice
 
 
 def test_a_remedy_can_be_worded_otherwise():
