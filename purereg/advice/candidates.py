@@ -62,10 +62,8 @@ def candidates(case: Case) -> Iterator[Candidate]:
     for kind, check in case.found.items():
         if kind in families:
             yield from families[kind](case, check.suspects[:3])
-    if case.found.keys() & {*ROWS}:
-        yield from robust_fits(case)
-    if case.found.keys() & {*ROWS, "variance", "nonlinearity"}:
-        yield from scales(case)
+    yield from robust_fits(case) if case.found.keys() & {*ROWS} else ()
+    yield from scales(case) if case.found.keys() & {*ROWS, "variance", "nonlinearity"} else ()
 
 
 def variances(case: Case, suspects: tuple[str, ...]) -> Iterator[Candidate]:

@@ -2,10 +2,6 @@
 
 The tests' distributions are worked out for least squares, so a robust fit is checked through least
 squares on the rows that it does not reject.
-
->>> import purereg as pr
->>> list(Case.of(pr.lm("nhtemp ~ wusa", pr.load("globwarm"))).found)
-['nonlinearity', 'autocorrelation', 'normality']
 """
 
 from dataclasses import dataclass

@@ -121,7 +121,7 @@ def check_variance(columns: Columns) -> Check:
             test = ncv_test(fit, against=values)
             p, text = test.p_value, f"ncv_test against {label}: chi-square = {test.statistic:.3g}"
             ratio = sd_ratio(values, fit.normalized_residuals) if p < LEVEL else 1.0
-            size = f"some rows have {'over 100' if ratio > 100 else round(ratio, 1)} times the SD"
+            size = f"some rows have over {int(10 * min(ratio, 100)) / 10} times the SD of others"
             results.append(Result(p, test.statistic, text, size, ratio >= SMALL_SD_RATIO, column))
     if not results:
         return Check("variance", "not run", "there is nothing for the variance to follow")

@@ -83,7 +83,7 @@ class Columns:
         used, columns = {*self.inputs, *columns_in(self.fit.frame.design.response)}, {}
         for name in self.table.names:
             with suppress(PureregError):
-                if name not in used:
+                if name not in used and not self.table.names_rows(name):
                     columns[name] = take(self.table.column(name), self.fit.rows)
         return {name: x for name, x in columns.items() if getattr(x, "ndim", 1) == 1}
 

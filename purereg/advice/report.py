@@ -15,6 +15,7 @@ from purereg.advice.calls import Call
 from purereg.advice.checks import LEVEL, Check
 from purereg.arrays import Floats
 from purereg.data import Table
+from purereg.errors import quiet
 from purereg.fits.fit import Fit
 from purereg.fits.wald import has_standard_errors
 from purereg.printing import WIDTH, Text, aligned, grid, paragraph
@@ -36,11 +37,14 @@ class Outcome:
     estimates: Table  # `before` and `after`, each with its `_lower` and `_upper` 95% limit
     meaning: str  # how it changes what the coefficients mean; empty if it does not
 
+    @quiet
     def lines(self) -> list[str]:
         gain = f"BIC {'falls' if self.bic_gain >= 0 else 'rises'} by {abs(self.bic_gain):,.1f}."
         gain = gain if math.isfinite(self.bic_gain) else "It fits exactly."
         text = f"{gain} Findings left: {', '.join(self.remaining) or 'none'}. {self.meaning}"
-        shown = (self.estimates[self.estimates.labels != "(Intercept)"] or self.estimates)[:4]
+        shown = self.estimates[self.estimates.labels != "(Intercept)"] or self.estimates
+        strength = abs(shown["after"]) / (shown["after_upper"] - shown["after_lower"])
+        shown = shown[np.sort(np.argsort(-strength, kind="stable")[:4])]
         columns = {
             f" {when} (95% interval)": list(map(interval, *(shown[when + end] for end in ENDS)))
             for when in ("before", "after")
