@@ -101,7 +101,10 @@ class ARMACorrelation(Correlation):
             f"ARMA({asked.p}, {asked.q}) {timeline.describe(asked.time, asked.group)}"
         )
         if self.step != 1 or timeline.unit:
-            self.description += f", in steps of {self.step:.7g} {timeline.unit or ''}".rstrip()
+            step = f"{self.step:.7g}" + (
+                f" {timeline.unit}" + "s" * (self.step != 1) if timeline.unit else ""
+            )
+            self.description += f", in steps of {step}"
         self.parameters = [*polynomial("phi", asked.fixed("phi", asked.p))]
         self.parameters += polynomial("theta", asked.fixed("theta", asked.q))
         if any(parameter.fixed is None for parameter in self.parameters):

@@ -76,6 +76,7 @@ class Spatial(CorrelationStructure):
             raise PureregError("Spatial needs the columns of coordinates, as in Spatial('x', 'y')")
         check_choice("kind", kind, SEMIVARIOGRAMS)
         check_fixed("range", range, low=0)
+        nugget = bool(nugget) if isinstance(nugget, np.bool_) else nugget
         if not (isinstance(nugget, bool) or nugget == 0):
             check_fixed("nugget", nugget, 0, 1)
         vars(self).update(
@@ -172,6 +173,13 @@ class SpatialCorrelation(Correlation):
 
     def at_distance(self, theta: Floats, distance: Floats) -> Floats:
         return 1 - self.semivariogram(theta, distance)
+
+    def warnings(self, theta: Floats) -> list[str]:
+        if self.asked.kind != "gaussian" or self.asked.nugget:
+            return []
+        if self.root(theta).precision().max() < 1e11:  # then five digits of C⁻¹ are sound
+            return []
+        return ["the gaussian correlation is singular but for rounding; add nugget=True"]
 
     @property
     def family(self) -> tuple[Any, ...]:

@@ -25,7 +25,10 @@ from purereg.covariance.structure import VarianceFunction
 from purereg.covariance.var_exp import OfCovariate
 from purereg.errors import quiet
 
-CONST_MEANINGS = ("the power alone will do, as in VarPower", "the variance is about constant")
+CONST_MEANINGS = (
+    "the power alone will do, or the model fits the rows at 0 exactly",
+    "the variance is about constant",
+)
 POWER_MEANINGS = ("the variance is constant but for a few rows at one end",) * 2
 
 

@@ -35,20 +35,20 @@ from purereg.covariance.error_model import ErrorModel
 from purereg.covariance.rows import Rows
 from purereg.covariance.structure import Structure
 from purereg.covariance.whitener import Whitener
-from purereg.errors import check_choice, quiet
+from purereg.errors import PureregError, check_choice, quiet
 from purereg.numerics.scaling import norm, scale_rows, unscale_rows
 from purereg.numerics.triangular import invert
 from purereg.progress import with_progress
 from purereg.solvers.inputs import as_weights, regression_arrays
 from purereg.solvers.least_squares import Solution, least_squares
-from purereg.solvers.likelihood.checks import check_estimable
+from purereg.solvers.likelihood.checks import check_computed, check_estimable
 from purereg.solvers.likelihood.optimum import Optimum, find_optimum
 from purereg.solvers.likelihood.shrinking import shrink
 from purereg.solvers.linear.centring import Basis, centred_product
 from purereg.solvers.qr import triangular_factor
 
-MAX_TURNS = 100  # for a variance that follows the fitted values
-SETTLED = 1e-8  # a move of those that is so small beside the residuals ends the turns
+MAX_TURNS = 100  # for a variance that follows the fitted values; public data sets needed up to 30
+SETTLED = 1e-8  # the turns end when the fitted values move by this share of the residuals
 
 
 def profile_likelihood(L: Whitener, Xy: Floats, N: int, restricted: bool) -> tuple[Floats, Floats]:
@@ -99,6 +99,7 @@ def maximise_likelihood(
 
     L, N = errors.fitted_whitener(optimum.theta), likelihood.N
     log_lik, triangle = profile_likelihood(L, Qe, N, restricted)
+    check_computed(float(log_lik), errors)
     solution, residuals = correct(X, ordinary, Qe, triangle, L)
     # Back in the units of X and y, r grows by ‖e‖, and det R by that of the ordinary fit.
     log_lik -= N * np.log(ordinary.residual_norm) + restricted * ordinary.log_det / 2
@@ -110,14 +111,23 @@ def take_turns(X: Floats, ordinary: Solution, errors: ErrorModel, restricted: bo
     estimate = maximise_likelihood(X, ordinary, errors, restricted)
     if errors.rows.fitted is None or not errors.follows_fitted:
         return estimate
-    y = errors.rows.fitted + unscale_rows(ordinary.residuals, errors.weights)
+    followed, share, last_move = errors.rows.fitted, 1.0, None
+    y = followed + unscale_rows(ordinary.residuals, errors.weights)
     for _ in range(MAX_TURNS):
-        errors, earlier = errors.following(y - estimate.residuals), estimate
-        estimate = maximise_likelihood(X, ordinary, errors, restricted, earlier.optimum)
-        moved = scale_rows(estimate.residuals - earlier.residuals, estimate.weights)
-        if norm(moved) < SETTLED * estimate.solution.residual_norm:
+        move = (y - estimate.residuals) - followed
+        if norm(scale_rows(move, estimate.weights)) < SETTLED * estimate.solution.residual_norm:
             return estimate
-    return replace(estimate, optimum=replace(estimate.optimum, converged=False))
+        # Turns can overshoot. If this move is ρ times the last, a secant says how far to go.
+        if last_move is not None:
+            rho = (move / norm(last_move)) @ (last_move / norm(last_move))
+            share = min(share / max(1 - rho, 0.5), 1.0)
+        followed, last_move = followed + share * move, move
+        errors = errors.following(followed)
+        estimate = maximise_likelihood(X, ordinary, errors, restricted, estimate.optimum)
+    raise PureregError(
+        "the fitted values and the variance that follows them do not settle, as when a power's "
+        "fitted values come near 0 or change sign; name a covariate with of=, or use VarExp"
+    )
 
 
 def unitless_rows(X: Floats, solution: Solution, residuals: Floats) -> Floats:

@@ -279,3 +279,33 @@ def test_a_power_of_fitted_values_of_both_signs_is_questioned(cars):
     with pytest.warns(pr.PureregWarning) as caught:
         pr.gls("I(dist - 40) ~ speed", cars, variance=pr.VarPower())
     assert any("change sign" in str(each.message) for each in caught)
+
+
+@pytest.mark.parametrize("constant", ["ctrl", "trt1"])
+def test_a_group_with_no_variance_is_refused(constant):
+    plants = dataset("PlantGrowth").to_dict()
+    plants["weight"] = np.where(np.asarray(plants["group"]) == constant, 5.0, plants["weight"])
+    with pytest.raises(pr.PureregError, match=r"ratio.trt1. cannot be estimated.*rows exactly"):
+        pr.gls("weight ~ group", plants, variance=pr.VarIdent("group"))
+
+
+def test_a_singular_gaussian_correlation_asks_for_a_nugget():
+    smooth = {"t": np.arange(40), "y": np.sin(np.arange(40) / 5)}
+    with pytest.raises(pr.PureregError, match="nugget"):
+        pr.gls("y ~ 1", smooth, correlation=pr.Spatial("t", kind="gaussian", range=100))
+    with pytest.warns(pr.PureregWarning, match="add nugget=True"):
+        pr.gls("y ~ 1", smooth, correlation=pr.Spatial("t", kind="gaussian"))
+
+
+def test_turns_that_overshoot_still_settle():
+    fit = pr.gls("weight ~ Time", dataset("Soybean"), variance=pr.VarPower())
+    data = dataset("Soybean").to_dict() | {"mean": fit.fitted}
+    assert_allclose(
+        pr.gls(fit.formula, data, variance=pr.VarPower("mean")).coef, fit.coef, rtol=1e-6
+    )
+
+
+def test_turns_that_never_settle_are_refused():
+    errors = {"correlation": pr.AR1("Time", "Chick"), "variance": pr.VarPower()}
+    with pytest.raises(pr.PureregError, match="do not settle"):
+        pr.gls("weight ~ Time * factor(Diet)", dataset("ChickWeight"), **errors)

@@ -1,5 +1,7 @@
 """Is there anything from which to estimate a model of the errors? If not, say so at once."""
 
+import math
+
 from purereg.covariance.error_model import ErrorModel
 from purereg.errors import PureregError
 from purereg.printing import counted, listing
@@ -27,4 +29,13 @@ def check_estimable(ordinary: Solution, errors: ErrorModel) -> None:
     if ordinary.exact:
         raise PureregError(
             f"the model fits {errors.rows.response} exactly, so there are no errors to describe"
+        )
+
+
+def check_computed(log_lik: float, errors: ErrorModel) -> None:
+    """Refuse a covariance that rounding has made singular or infinite."""
+    if not math.isfinite(log_lik):
+        raise PureregError(
+            f"the errors' covariance ({errors.description}) is singular or overflows on these "
+            "rows; free any fixed parameter, and give a gaussian correlation a nugget"
         )

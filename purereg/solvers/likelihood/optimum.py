@@ -67,9 +67,8 @@ def find_optimum(
         tops = [maximise(f, earlier.theta, errors.bounds)]
     else:
         tops = local_maxima(f, errors, rough)
-    best = max(tops, key=lambda top: (not is_unbounded(top, errors.bounds), top.value))
-    if not np.isfinite(best.value):
-        raise PureregError("no value of the errors' parameters gives these data a likelihood")
+    best = max(tops, key=lambda top: (not runs_away(top, errors.bounds).any(), top.value))
+    check_variances_exist(best, errors)
     theta, at_lower, at_upper = compare_with_ends(f, best, errors)
 
     rivals = [top for top in tops if FLAT < best.value - top.value < RIVAL and is_clear(top)]
@@ -105,7 +104,7 @@ def local_maxima(f: Function, errors: ErrorModel, rough: Function | None) -> lis
 def shortlist(f: Function, starts: list[Floats], bounds: Floats) -> list[Floats]:
     """After a few steps from each start: those worth finishing, each peak once."""
     tops = [(maximise(f, start, bounds, tolerance=0.01, steps=20), start) for start in starts]
-    tops.sort(key=lambda pair: (is_unbounded(pair[0], bounds), -pair[0].value))
+    tops.sort(key=lambda pair: (runs_away(pair[0], bounds).any(), -pair[0].value))
     kept: list[Floats] = []
     for top, start in tops:
         is_new = all(np.abs(top.x - x).max() > 0.2 for x in kept)
@@ -181,9 +180,19 @@ def check_has_effect(f: Function, errors: ErrorModel, j: int) -> None:
         )
 
 
-def is_unbounded(top: Maximum, bounds: Floats) -> bool:
-    """Whether a search ended at a bound and still rising, as ML can by fitting a row exactly."""
-    return bool(((top.x == bounds) & (np.abs(top.gradient) > 0.1)).any())
+def check_variances_exist(best: Maximum, errors: ErrorModel) -> None:
+    """Refuse a variance that falls to 0: σ and every standard error would then be arbitrary."""
+    for j in np.flatnonzero(runs_away(best, errors.bounds)):
+        if errors.free[j] not in getattr(errors.correlation, "parameters", ()):
+            raise PureregError(
+                f"{errors.free_names[j]} cannot be estimated, since the likelihood rises without "
+                f"end: {errors.free[j].meanings[int(best.x[j] > 0)]}"
+            )
+
+
+def runs_away(top: Maximum, bounds: Floats) -> Bools:
+    """Which parameters ended far out at a bound, with the likelihood still rising steeply."""
+    return (top.x == bounds).any(axis=0) & (np.abs(top.x) > 1) & (np.abs(top.gradient) > 0.1)
 
 
 def is_clear(top: Maximum, limit: float = VAGUE) -> bool:
