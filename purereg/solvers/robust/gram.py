@@ -15,8 +15,8 @@ Goodnight (1979), Amer. Statist. 33, 149.
 import numpy as np
 
 from purereg.arrays import Bools, Floats, row_blocks
+from purereg.numerics.elementwise import choose
 
-HUGE = 1e300  # stands in for the pivot of a column that we skip
 PANEL = 16  # columns; with more than this, matrix products beat one column at a time
 
 
@@ -41,7 +41,7 @@ def eliminate(G: Floats, right: Floats, noise: Floats) -> tuple[Floats, Bools]:
         column, later = columns[k], columns[k + 1 :]
         pivot = column[k]
         skip = dependent[k] = pivot <= noise[k]
-        row = later[:, k] / (HUGE * skip + pivot)  # a row of zeros clears nothing
+        row = later[:, k] / choose(skip, np.inf, pivot)  # a row of zeros clears nothing
         later -= row[:, None] * column
         later[:, k] = row
     return columns[p:].T, dependent.T
