@@ -178,7 +178,7 @@ class Bootstrap:
         percentiles of `samples`, widened by Student's t over the normal z if there is a `scale_df`.
         """
         check_probability("level", level)
-        if self.failed == len(self.samples):
+        if self.succeeded.sum() < 2:
             return np.full((len(self.names), 2), np.nan)
         values = self.samples
         if self.error_ratios is not None:

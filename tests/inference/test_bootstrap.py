@@ -181,6 +181,10 @@ def test_percentiles_span_their_level_however_few_the_draws(draws):
     assert np.diff(pr.distributions.pnorm(ends)).mean() == pytest.approx(0.955, abs=0.011)
 
 
+def test_one_draw_gives_no_interval(toy):
+    assert np.isnan(pr.bootstrap(pr.lm("y ~ x", toy), draws=1).interval()).all()
+
+
 def test_lts_intervals_allow_for_the_error_of_its_scale():
     draws = pr.bootstrap(pr.lts("y ~ 1", {"y": [0.0, 1, 2, 4]}), draws=199)
     percentiles = np.sort(draws.samples[:, 0])[[4, 194]]
