@@ -8,18 +8,20 @@ a concentration step, or C-step:
     b = the least-squares fit with the weights w.
 
 The refit cannot raise those rows' sum of squares, and choosing the closest h again cannot
-either. So Q only falls, and as there are only so many subsets, it stops at a local minimum.
+either. So Q never rises, and as there are only so many subsets, it stops at a local minimum.
 To find the lowest of those:
 
 1. Start from hundreds of exact fits to p random rows, of which some will hold no outlier.
-2. Good starts show themselves early. Take two C-steps from each, and keep the best. Repeat.
+2. Good starts show themselves early. Take two C-steps from each, and keep those whose Q was least
+   in the second. Repeat. With many rows, do the first rounds on small subsamples.
 3. Take C-steps from the few finalists until Q stops falling.
 4. Exchange one row of the subset for one outside it, and go back to 3 if that helped.
 
 All candidates move at once: b has a row for each, and so have e and w. They move on `data`, in
 which X has been given about orthonormal columns and y a size of about 1 (robust/precondition.py).
-That changes no subset, and it makes each refit cheap and safe. For the bootstrap, `data` may be
-many data sets, which adds an axis to each array and nothing to the code.
+That changes no subset, and it makes each refit cheap and safe: `data.refit(w, b, e)` solves
+(XᵀWX) δ = XᵀW e, and returns b + δ. `data` may also be many data sets, such as subsamples or
+bootstrap draws, which adds an axis to each array and nothing to the code.
 
 Rousseeuw and Van Driessen (2006), Data Min. Knowl. Discov. 12, 29.
 
@@ -46,12 +48,12 @@ from purereg.solvers.robust.candidates import Candidates
 from purereg.solvers.robust.effort import (
     affordable_starts,
     check_searchable,
+    exchange_count,
     in_blocks,
     survivors,
-    worth_exchanging,
 )
 from purereg.solvers.robust.estimates import TrimmedEstimate, trimmed_estimate
-from purereg.solvers.robust.exchange import MOST_ROWS, best_exchange
+from purereg.solvers.robust.exchange import MAX_EXCHANGE_ROWS, best_exchange
 from purereg.solvers.robust.precondition import precondition
 from purereg.solvers.robust.starts import starting_fits
 from purereg.solvers.robust.subsamples import has_many_rows, pooled, subsamples
@@ -73,10 +75,10 @@ def concentrate(data: Batch, b: Floats, criterion: Criterion) -> tuple[Floats, F
 def trim(e: Floats, h: int) -> tuple[Floats, Floats]:
     """Q, the sum of the h smallest e², and w, which is 1 for those rows and 0 for the others."""
     size = np.abs(e)
-    smallest = np.partition(size, h - 1)[..., :h]  # in no order, but for the largest, which is last
+    smallest = np.partition(size, h - 1)[..., :h]  # unsorted, but the h-th smallest is last
     cut = smallest[..., -1:]
     inside = size <= cut
-    if np.count_nonzero(inside) > smallest.size:  # rows tie at the cut: the first of them stay
+    if np.count_nonzero(inside) > smallest.size:  # over h rows: some tie, and the first stay
         below, tied = size < cut, size == cut
         inside = below | (tied & (tied.cumsum(axis=-1) <= h - below.sum(axis=-1, keepdims=True)))
     return np.vecdot(smallest, smallest), inside.astype(float)
@@ -87,7 +89,7 @@ def descend(data: Batch, criterion: Criterion, candidates: Candidates, steps: in
     for _ in with_progress(range(steps), "C-steps"):
         b = candidates.next_coef  # its start at first, and then its latest refit
         Q, refit = in_blocks(concentrate, data, b, criterion)  # some candidates at a time
-        candidates, fell = candidates.moved_if_lower(b, Q, refit)
+        candidates, fell = candidates.moved_if_lower(b, Q, refit)  # the refit is scored next time
         if not fell.any():
             break
     return candidates
@@ -97,7 +99,8 @@ def shortlist(
     data: Batch, criterion: Criterion, starts: int, rng: "np.random.Generator"
 ) -> Candidates:
     """Stages 1 and 2: the most promising few of many starts."""
-    if has_many_rows(data):  # start from the shortlists of a few small subsamples
+    if has_many_rows(data):
+        # Share the starts among a few subsamples. Their best fits then start on all the rows.
         parts = subsamples(data, rng)
         share = math.ceil(starts * data.sets / parts.sets)
         b = pooled(shortlist(parts, criterion, share, rng).next_coef, data)
@@ -113,11 +116,13 @@ def search(data: Batch, h: int, seed: int, starts: int | None = None) -> Candida
     """All four stages. The one candidate that is left has the lowest Q that we could find."""
     criterion, rng = trimming(h, data.n), np.random.default_rng(seed)
     finalists = shortlist(data, criterion, starts or affordable_starts(data), rng)
-    finalists = descend(data, criterion, finalists, MAX_STEPS)
-    if h == data.n or data.n > MOST_ROWS:  # there is no row to exchange, or too little to gain
+    finalists = descend(data, criterion, finalists, MAX_STEPS)  # stage 3
+    if (
+        h == data.n or data.n > MAX_EXCHANGE_ROWS
+    ):  # no row to exchange, or too little to gain
         return finalists.best(1)
 
-    finalists = finalists.best(worth_exchanging(data))
+    finalists = finalists.best(exchange_count(data))  # stage 4
     for _ in with_progress(range(MAX_EXCHANGES), "exchanges"):
         exchanged = Candidates.starting_at(best_exchange(data, finalists.coef, h))
         rivals = descend(data, criterion, exchanged, MAX_STEPS)
@@ -139,7 +144,7 @@ def fast_lts(
     """Least trimmed squares, by the search above.
 
     X        a matrix that holds its own column of ones
-    h        how many rows to fit; by default n // 2 + (p + 1) // 2, which resists the most
+    h        how many rows to fit; by default n // 2 + (p + 1) // 2, for the highest breakdown point
     seed     for the random starts
     starts   how many of those; by default a few hundred
 

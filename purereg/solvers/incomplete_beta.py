@@ -16,20 +16,23 @@ recurrence, Bₖ = Bₖ₋₁ + cₖr Bₖ₋₂ from B₋₁ = B₀ = 1, and co
 
     c₁r · c₂r ··· cₖr / (Bₖ Bₖ₋₁).
 
-Lentz's method runs that recurrence for each x, and gets the value from it too. We run it once, for
-the x that converges last; every other x then costs one division a term.
+Lentz's method would run that recurrence at each x. We run it once, at the x that converges last, to
+count the terms; each x then costs only one division a term.
 
-The convergents settle quickly when x is below the centre of the distribution. Above it,
-I_x(a, b) = 1 - I_y(b, a) lets us compute the upper tail in the same way. So a tiny tail is always a
-product, never a difference, and keeps its digits down to 1e-300.
+The convergents settle quickly up to the switch point r = (a + 2)/(b + 2), near the distribution's
+centre. Beyond it, I_x(a, b) = 1 - I_y(b, a) lets us compute the upper tail in the same way. So
+unless a shape is far below 1, a tiny tail is a product, not a difference, and keeps its digits down
+to 1e-300. Chi-square's incomplete gamma function is the limit b → ∞.
 
 Abramowitz and Stegun (1964), sections 3.10 and 26.5. DiDonato and Morris (1992), ACM TOMS 18, 360.
 
 >>> round(incomplete_beta(0.75, 2, 2), 12)  # I_x(2, 2) = 3x² - 2x³
 0.84375
 
-`Reals` are numbers or arrays. `choose` and `piecewise` are `if` for both: the first picks between
-two values, and the second between two functions to call.
+The route is incomplete_beta → tail_area → outer_tail, which picks the side → lower_over_g, which
+evaluates the fraction. `Reals` are numbers or arrays, and a few helpers let one code serve both:
+`choose` and `piecewise` are `if`, between two values and between two functions; `blockwise`
+broadcasts; and `plain` and `remembered` only save time on numbers.
 """
 
 import numpy as np
@@ -73,8 +76,8 @@ def convergent(r: Reals, pairs: list[tuple[Reals, Reals]]) -> Reals:
 @remembered
 def enough_coefficients(a: Reals, b: Reals) -> list[tuple[Reals, Reals]]:
     """The pairs (c₁, c₂), (c₃, c₄), ..., until the convergents differ only by rounding."""
-    # The largest odds converge last. We use the fraction up to the centre, or if both shapes are
-    # large, up to where another method takes over (see `lower_over_g`).
+    # The largest odds converge last. We use the fraction up to the switch point, or if both
+    # shapes are large, up to where another method takes over (see `lower_over_g`).
     r = choose(are_large(a, b), NEAR_CENTRE * a / b, (a + 2) / (b + 2))
     r, a, b = plain(r), plain(a), plain(b)
     pairs: list[tuple[Reals, Reals]] = []
@@ -93,7 +96,9 @@ def incomplete_beta(x: ArrayLike, a: ArrayLike, b: ArrayLike) -> Reals:
     """I_x(a, b), for x from 0 to 1 and positive shapes. The three broadcast."""
 
     def lower_area(x: Reals, a: Reals, b: Reals) -> Reals:
-        return tail_area(*to_f_scale(x, a, b), bounded(a), bounded(b), lower_tail=True)
+        F, excess = to_f_scale(x, a, b)  # see below
+        a, b = bounded(a), bounded(b)  # within 1e-240 and 1e60, so that nothing overflows
+        return tail_area(F, excess, a, b, lower_tail=True)
 
     return blockwise(lower_area, *checked(x, a, b))
 
@@ -112,10 +117,11 @@ def tail_area(F: Reals, excess: Reals, a: Reals, b: Reals, *, lower_tail: bool) 
 
 def outer_tail(F: Reals, excess: Reals, a: Reals, b: Reals) -> tuple[Truths, Reals, Reals]:
     """The tail that leads away from the centre: whether it is the upper, log g, and tail / g."""
-    # This says r > (a + 2)/(b + 2). There, neither side needs many terms and neither tail is tiny.
+    # This says that r is past the switch point. There, both sides settle, and neither tail is tiny.
     is_upper = excess + 2 * F / b > 2 / a
     tail_over_g = piecewise(is_upper, upper_over_g, lower_over_g, F, excess, a, b)
-    return is_upper, log_density(F, excess, a, b), tail_over_g
+    log_g = log_density(F, excess, a, b)  # g is the density of log F
+    return is_upper, log_g, tail_over_g
 
 
 def upper_over_g(F: Reals, excess: Reals, a: Reals, b: Reals) -> Reals:
@@ -124,7 +130,7 @@ def upper_over_g(F: Reals, excess: Reals, a: Reals, b: Reals) -> Reals:
 
 
 def lower_over_g(F: Reals, excess: Reals, a: Reals, b: Reals) -> Reals:
-    """I_x(a, b) / g, for x below the centre."""
+    """I_x(a, b) / g, for x below the switch point."""
 
     def by_fraction(F: Reals, _excess: Reals, a: Reals, b: Reals) -> Reals:
         r = F * (a / b)

@@ -1,6 +1,6 @@
 """How do we fit without letting large residuals dominate? Iteratively reweighted least squares.
 
-Least squares solves Σ e x = 0, in which a row pulls in proportion to its residual e. An
+Least squares solves Σ e x = 0, in which each row x pulls in proportion to its residual e. An
 M-estimate solves Σ ψ(e/s) x = 0 instead, where s is the scale of the errors and ψ is bounded.
 Huber's ψ(u), for one, is u clipped to ±1.345. With the weights w = ψ(u)/u, the equations read
 
@@ -11,15 +11,17 @@ That is weighted least squares, except that the weights depend on the answer. So
     e = y - Xb,    s = median |e| / 0.6745,    w = ψ(u)/u at u = |e|/s,
     b = the least-squares fit with the weights w.
 
-At a fixed s, no pass can raise Σ ρ(e/s), where ρ' = ψ. We stop when the residuals have settled:
+The equations make the loss Σ ρ(e/s) least, where ρ' = ψ. As w does not grow with u, no pass at a
+fixed s can raise that loss. We stop when the residuals have settled:
 
     ‖Δe‖ ≤ tol · min(‖e‖, 10 s √n)
 
-R compares with ‖e‖ alone. One typo such as 999999 inflates ‖e‖ so much that R stops far from
-the answer; s, being a median, does not notice it. On ordinary data the two rules agree.
+MASS::rlm compares with ‖e‖ alone. One typo such as 999999 inflates ‖e‖ so much that it stops far
+from the answer; s, being a median, does not notice it. On ordinary data the two rules agree.
 
 The passes run on `data`, in which X has been given orthonormal columns and y a size of about 1
-(robust/precondition.py). That changes no weight, and it makes each refit cheap and safe.
+(robust/precondition.py). That changes no weight, and it makes each refit cheap and safe:
+`data.refit(w, b, e)` solves (XᵀWX) δ = XᵀW e, and returns b + δ, the fit with the weights w.
 
 Holland and Welsch (1977), Commun. Statist. A 6, 813. Huber (1981), Robust Statistics, chapter 7.
 
@@ -42,7 +44,7 @@ from purereg.solvers.robust.estimates import MEstimate, m_estimate
 from purereg.solvers.robust.precondition import Preconditioned, precondition
 from purereg.solvers.robust.psi import Psi, choose_psi
 
-TOL = 1e-4  # R's, whose digits we want
+TOL = 1e-4  # that of MASS::rlm, whose digits we want
 MEDIAN_OF_HALF_NORMAL = 0.6745  # so that s estimates σ if the errors are normal
 MAX_PASSES = 2000
 ROUNDING = 16 * EPS  # in numbers of size 1, after a few sums
@@ -62,8 +64,8 @@ def reweight(data: Batch, b: Floats, psi: Psi, s: Floats | None = None) -> Pass:
     e = data.residuals(b)
     size = np.abs(e)
     if s is None:
-        s = median(size)[..., None] / MEDIAN_OF_HALF_NORMAL
-    u = size / np.maximum(s, 4 * ROUNDING)  # if most rows fit exactly, rounding is no outlier
+        s = median(size)[..., None] / MEDIAN_OF_HALF_NORMAL  # `...` is the bootstrap's many draws
+    u = size / np.maximum(s, 4 * ROUNDING)  # s may be 0, if most rows fit exactly
     w = psi.weight(u)
     return Pass(e, s, w, data.refit(w, b, e))
 
@@ -89,8 +91,8 @@ def has_settled(b: Floats, latest: Pass, tol: float) -> Bools:
     e, s, n = latest.e, latest.s[..., 0], latest.e.shape[-1]
     step = latest.b - b
     change = np.vecdot(step, step)  # the columns are orthonormal, so this is ‖Δe‖²
-    allowed = tol**2 * np.minimum(np.vecdot(e, e), 100 * n * s * s)
-    allowed += ROUNDING**2 * (np.vecdot(b, b) + 1)  # by so much, b would keep changing for ever
+    allowed = tol**2 * np.minimum(np.vecdot(e, e), (10 * s) ** 2 * n)
+    allowed += ROUNDING**2 * (np.vecdot(b, b) + 1)  # rounding alone moves b this much
     return (change <= allowed) & (allowed < np.inf)  # a square that has overflowed proves nothing
 
 

@@ -7,8 +7,8 @@ Factor X and y together (qr.py). Reflections change no length, so the problem ke
 
 No b can change r², and b = R⁻¹z makes the first term zero. The entries of z = Qᵀy are called the
 effects. We form R⁻¹, by back substitution, because it is needed anyway: (XᵀX)⁻¹ = R⁻¹R⁻ᵀ gives the
-standard errors, and Q = X R⁻¹ is a basis in which nothing is ill-conditioned any more. Leverages
-and all the remedies work in that basis.
+standard errors, and Q = X R⁻¹ is a basis in which nothing is ill-conditioned any more. Leverages,
+GLS and the robust fits all work in that basis.
 
 Around this, three helpers in linear/ keep the digits. The columns are first centred and scaled,
 exactly, so that units and offsets don't matter (standardise.py). A column of which only rounding
@@ -34,7 +34,7 @@ from purereg.numerics.scaling import scale_rows
 from purereg.numerics.triangular import invert
 from purereg.solvers.inputs import as_matrix, as_vector, as_weights
 from purereg.solvers.linear.centring import Basis, CentredCoef, centre_rows
-from purereg.solvers.linear.rank import drop_aliased, has_full_rank, rounding_noise
+from purereg.solvers.linear.rank import drop_aliased, has_full_rank
 from purereg.solvers.linear.refinement import refine
 from purereg.solvers.linear.standardise import Standardised, standardise
 from purereg.solvers.qr import factor_of_blocks
@@ -46,40 +46,37 @@ def least_squares(
 ) -> "Solution":
     """Minimise Σ w (y - Xb)². The result has `coef`, `residuals` and `rank`.
 
-    X holds its own column of ones. `intercept` says whether its first column is that, which
-    lets the others be centred; by default we look.
+    X holds its own column of ones; put it first, so that the other columns can be centred.
     """
     X = np.asfortranarray(as_matrix(X))  # we work down the columns
     n, p = X.shape
     y, weights = as_vector(y, "y", n), as_weights(weights, n)
-    data = standardise(X, y, weights, intercept=intercept)
+    data = standardise(X, y, weights)
 
     R = factor_of_blocks(scale_rows(block, w) for block, w in data.blocks())
     if n <= p:  # a row of zeros holds the residual, which is then nothing
         R = np.vstack([R, np.zeros(p + 1)])
     lengths = np.sqrt(np.vecdot(R.T, R.T))  # of the columns of [X y]
-    # Centring subtracted a multiple of the intercept's column, whose length is lengths[0].
-    noise = rounding_noise(lengths, np.abs(data.centre) / data.scale * lengths[0])
+    noise = data.noise(lengths)  # the rounding error in each
 
-    if n >= p and has_full_rank(inverse := invert(R[:p, :p]), noise[:p]):
-        kept, effects, aliases = np.arange(p), R[:p, p], np.zeros((p, 0))
-    else:
-        kept, independent, effects, aliases = drop_aliased(R, noise[:p])
-        inverse = np.zeros((p, len(kept)))  # its rows of zeros give the aliased columns b = 0
-        inverse[kept] = independent
+    inverse, z = invert(R[:p, :p]) if n >= p else None, R[:p, p]
+    kept, aliases = np.arange(p), np.zeros((p, 0))
+    if inverse is None or not has_full_rank(inverse, noise[:p]):
+        kept, inverse, z, aliases = drop_aliased(R, noise[:p])
         aliases = aliases * np.delete(data.scale[:p], kept) / data.scale[kept, None]
 
-    b, inverse, residuals = refine(data, inverse @ effects, inverse, lengths)
+    b = inverse @ z
+    b, inverse, residuals = refine(data, b, inverse, lengths)
     length = math.sqrt(residuals @ residuals)
     exact = len(kept) == n or bool(length <= noise[p] + np.abs(b) @ noise[:p])
     if exact:
         residuals[:], length = 0, 0.0
-        effects = np.where(np.abs(effects) > noise[p], effects, 0.0)
+        z = np.where(np.abs(z) > noise[p], z, 0.0)
 
     coef, basis = in_original_units(data, b, inverse)
     unit = float(data.scale[p]) * data.root_scale
     residuals *= unit
-    return Solution(coef, basis, kept, aliases, effects * unit, residuals, length * unit, exact)
+    return Solution(coef, basis, kept, aliases, z * unit, residuals, length * unit, exact)
 
 
 def in_original_units(data: Standardised, b: Floats, inverse: Floats) -> tuple[CentredCoef, Basis]:

@@ -1,7 +1,7 @@
 """How do we turn a matrix into a triangle without changing a length? Householder QR.
 
 Write X = QR, where Q has orthonormal columns and R is upper triangular. Since Q changes no length
-or angle, R has the same least-squares problems as X, and in a triangle they are easy to solve.
+or angle, ‖y - Xb‖ is least at the same b as ‖Qᵀy - Rb‖, and in a triangle that b is easy to find.
 The normal equations would get there too, but forming XᵀX squares the condition of the problem.
 
 Q is a product of Householder reflections. If ‖v‖² = 2, then H = I - v vᵀ reflects space in the
@@ -28,7 +28,7 @@ Below, a matrix is held as `columns`, its transpose, so that columns[j] is colum
 piece in memory. Any leading axes, written `...`, hold a batch of matrices.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -51,7 +51,7 @@ def householder(a: Floats) -> Floats:
     alpha = -np.copysign(np.vecdot(a, a) ** 0.5, a1)
     a[..., 0] = u1 = a1 - alpha  # a is now u
     half_square = -alpha * u1
-    # A column of zeros needs no reflection: 1/∞ gives it v = 0, and so H = I.
+    # A column of zeros needs no reflection: 1/∞ gives v = 0, and so H = I. `choose` is np.where.
     a *= (choose(half_square > NEGLIGIBLE, half_square, np.inf) ** -0.5)[..., None]
     return alpha
 
@@ -77,19 +77,20 @@ def qr(X: ArrayLike) -> "QR":
     """Factor an n × p matrix as X = QR. The result has `R`, and works out `Q` if asked for it.
 
     A column that depends on earlier ones is no failure: its entry on R's diagonal is about 0.
+    The sign of each row of R is arbitrary, and may differ from another program's.
     """
     X = as_matrix(X)
     check_finite(X=X)
     columns = X.T.copy()
     scale = binary_scale(columns.T)  # so that no square overflows; a power of two changes no digit
     columns /= scale[:, None]
-    R = factor(columns)
+    R = factor(columns)  # `triangularise`, but quicker for many columns
     return QR(R * scale, columns[: len(R)])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class QR:
-    """The result of `qr`, with k = min(n, p).
+    """The result of `qr`, with k = min(n, p). It unpacks as `Q, R = qr(X)`.
 
     R             the triangle, k × p
     reflections   the v of each reflection, k × n
@@ -105,12 +106,18 @@ class QR:
         reflect_by_all(axes, self.reflections[::-1].copy())
         return axes.T
 
+    def __iter__(self) -> Iterator[Floats]:
+        return iter((self.Q, self.R))
+
+    def __repr__(self) -> str:
+        return f"Q:\n{self.Q}\nR:\n{self.R}"
+
 
 # The rest gives the same R sooner: for many columns, and then for many rows.
 
 
 def factor(columns: Floats) -> Floats:
-    """R, as `triangularise` finds it. A wide matrix is taken half at a time.
+    """R, as `triangularise` finds it. More than NARROW columns are taken half at a time.
 
     The loop rewrites all the later columns at every step. It is far quicker to finish the left
     half first, and then to pass the right half through all those reflections at once.

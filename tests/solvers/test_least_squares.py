@@ -106,9 +106,7 @@ def test_sliced_products_are_nearly_exact(seed, n):
 
 @given(st.lists(st.floats(-1e300, 1e300), min_size=1, max_size=6))
 def test_centring_changes_no_digit(values):
-    centre = standardise(np.ones((len(values), 1)), np.array(values), None, intercept=True).centre[
-        1
-    ]
+    centre = standardise(np.ones((len(values), 1)), np.array(values), None).centre[1]
     assert all(Fraction(x - centre) == Fraction(x) - Fraction(centre) for x in values)
 
 

@@ -43,7 +43,8 @@ def test_q_is_orthonormal_and_qr_is_x_in_any_units_and_at_any_rank(seed, n, p, p
     factors = qr(X * units)
     assert np.array_equal(factors.R, np.triu(factors.R))
     assert_allclose(factors.Q.T @ factors.Q, np.eye(min(n, p)), atol=1e-13)
-    assert_allclose(factors.Q @ (factors.R / units), X, atol=1e-13)
+    Q, R = factors
+    assert_allclose(Q @ (R / units), X, atol=1e-13)
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,9 @@ class Independent(NamedTuple):
     """The columns of X that are not aliased."""
 
     kept: Ints
-    inverse: Floats  # R⁻¹ for these columns
+    inverse: (
+        Floats  # R⁻¹ for these, with a row of zeros for each other column, so that its b is 0
+    )
     effects: Floats  # Qᵀy for them
     aliases: Floats  # the regression of each other column on them
 
@@ -59,9 +61,9 @@ def drop_aliased(R: Floats, noise: Floats) -> Independent:
                 inverse[:k, k], inverse[k, k] = -b / left, 1 / left
                 kept[j], kept_noise[k], k = True, noise[j], k + 1
         reflect_by_all(columns[panel.stop :, first:bottom], V[: k - first])
-    return Independent(
-        np.flatnonzero(kept), inverse[:k, :k], columns[p, :k], regressions[~kept, :k].T
-    )
+    padded = np.zeros((p, k))
+    padded[kept] = inverse[:k, :k]
+    return Independent(np.flatnonzero(kept), padded, columns[p, :k], regressions[~kept, :k].T)
 
 
 def rounding_noise(length: Floats, removed: Floats) -> Floats:

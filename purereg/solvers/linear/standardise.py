@@ -7,7 +7,7 @@ do harm. So the standardised problem is the user's own, and no square of it can 
 Sterbenz (1974), Floating-Point Computation.
 
 >>> X, y = np.array([[1.0, 1001.0], [1.0, 1005.0]]), np.array([-3.0, 8.0])
->>> next(standardise(X, y, None, intercept=True).blocks())[0]
+>>> next(standardise(X, y, None).blocks())[0]
 array([[ 1.   ,  0.   , -0.375],
        [ 1.   ,  1.   ,  1.   ]])
 """
@@ -21,11 +21,10 @@ import numpy as np
 from purereg.arrays import BLOCK_ROWS, Floats, row_blocks
 from purereg.numerics.scaling import power_of_two
 from purereg.solvers.inputs import check_finite
+from purereg.solvers.linear.rank import rounding_noise
 
 
-def standardise(
-    X: Floats, y: Floats, weights: Floats | None, *, intercept: bool | None
-) -> "Standardised":
+def standardise(X: Floats, y: Floats, weights: Floats | None) -> "Standardised":
     """Choose a centre and a scale for each column of [X y]."""
     low, high = np.empty((2, X.shape[1] + 1))
     low[:-1], low[-1], high[:-1], high[-1] = X.min(axis=0), y.min(), X.max(axis=0), y.max()
@@ -33,7 +32,7 @@ def standardise(
         check_finite(X=X, y=y)
     # Centre a column only if all its entries are within a factor of two of each other.
     centre = np.where(high - low <= np.maximum(low, -high), low, 0.0)
-    if intercept or (intercept is None and X.size and low[0] == high[0] == 1):
+    if X.size and low[0] == high[0] == 1:
         centre[0] = 0  # the ones stay ones
     else:
         centre[:] = 0  # only an intercept can absorb a shift
@@ -54,6 +53,11 @@ class Standardised:
     scale: Floats
     weights: Floats | None  # the user's, over root_scale²
     root_scale: float
+
+    def noise(self, lengths: Floats) -> Floats:
+        """The rounding error in columns that now have these lengths (rank.py)."""
+        # Centring subtracted a multiple of the intercept's column, whose length is lengths[0].
+        return rounding_noise(lengths, np.abs(self.centre) / self.scale * lengths[0])
 
     def blocks(self, size: int = BLOCK_ROWS) -> Iterator[tuple[Floats, Floats | None]]:
         """Each block of rows, and apart from it its weights, since applying those would round."""

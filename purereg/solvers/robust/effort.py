@@ -5,7 +5,7 @@ costs about n p² for each candidate. The numbers here were tuned on the samples
 benchmarks/robust_search.py, to be quick and yet come close to the objective of a longer search.
 
 >>> data = Batch(Z=np.ones((100, 6)), y=np.ones(100))
->>> affordable_starts(data), survivors(600, data), worth_exchanging(data)
+>>> affordable_starts(data), survivors(600, data), exchange_count(data)
 (600, [120, 24, 10], 7)
 """
 
@@ -45,7 +45,7 @@ def survivors(count: int, data: Batch) -> list[int]:
     return [*counts, finalists]
 
 
-def worth_exchanging(data: Batch) -> int:
+def exchange_count(data: Batch) -> int:
     """How many of the finalists try exchanges of rows."""
     return min(data.p + 1, max(3, 2000 // data.n))
 

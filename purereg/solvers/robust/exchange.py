@@ -21,7 +21,7 @@ from purereg.arrays import Floats, Ints
 from purereg.solvers.robust.batch import Batch
 from purereg.solvers.robust.gram import solve_gram
 
-MOST_ROWS = 3000  # with more, exchanging one of them gains next to nothing
+MAX_EXCHANGE_ROWS = 3000  # with more, exchanging one of them gains next to nothing
 PAIRED = 12  # rows on each side that are tried in pairs
 SINGULAR = 1e-9  # a smaller divisor means that the subset would lose rank
 
