@@ -1,7 +1,6 @@
 """What do the checks say of one fit?
 
-The tests' distributions are worked out for least squares, so a robust fit is checked through least
-squares on the rows that it does not reject.
+The tests hold for least squares, so a robust fit is checked by that on the rows that it keeps.
 """
 
 from dataclasses import dataclass

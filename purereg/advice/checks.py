@@ -62,9 +62,8 @@ def judged(kind: str, results: list[Result], tests: int = 0) -> Check:
     """A check from the smallest p-value of its tests."""
     results = sorted(results, key=lambda result: (result.p, -abs(result.statistic)))
     worst, tests = results[0], tests or len(results)
-    evidence = f"{worst.text}, p = {p_value(worst.p, 2)}".replace("p = <", "p < ")
-    if tests > 1:
-        evidence += f", the smallest of {tests:,} tests"
+    among = f", the smallest of {tests:,} tests" if tests > 1 else ""
+    evidence = f"{worst.text}, p = {p_value(worst.p, 2)}{among}".replace("p = <", "p < ")
     if not worst.p * tests < LEVEL:
         return Check(kind, "ok", evidence)
     suspects = tuple(dict.fromkeys(r.column for r in results if r.column and r.p < 0.05))

@@ -8,6 +8,7 @@ each row by the one before and erase the slopes, so that order is never taken fo
 ('year',)
 """
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from purereg.diagnostics.added import added_factor
 from purereg.diagnostics.correlation import acf, ljung_box_test
 from purereg.diagnostics.durbin_watson import dw_test
 from purereg.distributions import pf
+from purereg.errors import PureregError
 from purereg.fits.fit import Fit
 
 SMALL_CORRELATION = 0.1
@@ -31,15 +33,15 @@ def check_grouping(columns: Columns) -> Check:
     """The F test for adding, as a factor, each column of groups that the model lacks."""
     results, own = [], getattr(columns.fit.options.get("correlation"), "group", None)
     for name, groups in columns.groups.items():
-        fit, known, rows = columns.fit, np.flatnonzero(groups.codes >= 0), ""
-        if fit.whitener.correlated:
-            rows = " to the normalized rows"
-        if len(known) < fit.nobs:
-            fit, rows = fit.refit(fit.frame.take(known)), f"{rows} where it is known"
-        F, df = added_factor(fit, groups.codes[known])
-        if name != own and min(df) > 0:
-            text = f"adding factor({name}){rows}: F{df} = {F:.3g}"
-            results.append(explaining(float(pf(F, *df, lower_tail=False)), F, df, text, name))
+        fit, known = columns.fit, np.flatnonzero(groups.codes >= 0)
+        rows = " to the normalized rows" if fit.whitener.correlated else ""
+        with suppress(PureregError):  # too few rows have a group
+            if len(known) < fit.nobs:
+                fit, rows = fit.refit(fit.frame.take(known)), f"{rows} where it is known"
+            F, df = added_factor(fit, groups.codes[known])
+            if name != own and min(df) > 0:
+                text = f"adding factor({name}){rows}: F{df} = {F:.3g}"
+                results.append(explaining(float(pf(F, *df, lower_tail=False)), F, df, text, name))
     if not results:
         reason = "no other column has groups" if columns.table else columns.fit.frame.why_no_table
         return Check("grouping", "not run", reason)

@@ -27,6 +27,7 @@ from purereg.advice.weights import outlier_weights, variance_weights
 from purereg.arrays import Ints
 from purereg.errors import PureregError, PureregWarning, quiet
 from purereg.fits.fit import Fit, check_fit
+from purereg.formula.nodes import quote_name
 from purereg.formula.values import take
 from purereg.printing import counted
 
@@ -95,7 +96,7 @@ def unmended(check: Check, best: list[Finding]) -> Finding:
         advice = "apply this remedy for another fault first, and diagnose again"
         return replace(best[0], kind=check.kind, evidence=check.evidence, advice=advice)
     advice, look = LAST_RESORTS.get(check.kind, ("look at the rows themselves", "fit.row_table()"))
-    return Finding(check.kind, check.evidence, look, f"no refit helps; {advice}")
+    return Finding(check.kind, check.evidence, look, f"no refit that was tried helps; {advice}")
 
 
 def second_opinion(case: Case) -> list[Finding]:
@@ -130,8 +131,10 @@ def set_up(case: Case) -> Trials:
         return Trials(case, table.data)
     columns = case.columns.others | {name: given.values for name, given in frame.inputs.items()}
     for name in columns_in(frame.design.response):
-        y = take(table.column(name), fit.rows) if table else fit.on_scale("response").undo(frame.y)
-        columns[name] = y
+        if table:
+            columns[name] = take(table.column(name), fit.rows)
+        elif fit.on_scale("response").name == quote_name(name):
+            columns[name] = fit.on_scale("response").undo(frame.y)
     rows, call = sample(case), Call.of(fit)
     call.options.pop("h", None)  # it counts rows of the whole table
     if frame.weights is not None and not frame.weights_text:

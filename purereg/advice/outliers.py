@@ -26,7 +26,7 @@ from purereg.fits.combinations import two_sided_p
 from purereg.fits.fit import Fit
 from purereg.fits.influence import Influence
 from purereg.numerics.scaling import norm
-from purereg.printing import listing
+from purereg.printing import listing, number
 
 LARGE_COOK = 0.5
 
@@ -86,15 +86,16 @@ class Outliers:
         matters = float(t @ t) >= fit.nobs / 1000  # their share of the residual sum of squares
         if self.deletion and not self.masked:
             size = np.nan_to_num(abs(self.deletion.studentized), posinf=np.inf)
-            p = float(two_sided_p(size.max(), fit.nobs - fit.rank - 1))
-            text = f"outlier_test: |t| = {size.max():.3g} in {name_rows(fit, size == size.max())}"
-            beyond = f"beyond chance: {name_rows(fit, t)}"
-            return judged("outlier", [Result(p, size.max(), text, beyond, matters)], fit.nobs)
+            worst = size.max()
+            p = float(two_sided_p(worst, fit.nobs - fit.rank - 1))
+            text = f"outlier_test: |t| = {number(worst)} in {name_rows(fit, size == worst)}"
+            result = Result(p, worst, text, f"beyond chance: {name_rows(fit, t)}", matters)
+            return judged("outlier", [result], fit.nobs)
         if not t.any():
             return Check("outlier", "ok", "no row is further from the fit than chance allows")
-        misses = f"misses {name_rows(fit, t)} by {t[t > 0].min():.3g} standard errors or more"
+        misses = f"{name_rows(fit, t)} by over {int(min(t[t > 0].min(), 99))} standard errors"
         hidden = "; they hide each other" if self.masked else ""
-        check = Check("outlier", "finding", f"a fit to the other rows {misses}{hidden}")
+        check = Check("outlier", "finding", f"a fit to the other rows misses {misses}{hidden}")
         if not self.deletion and self.check_influence().status == "ok":
             return check.noted("this fit already discounts them")
         return check if matters else check.noted("too few to matter")

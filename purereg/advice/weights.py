@@ -48,17 +48,14 @@ def variance_weights(fit: Fit, *, by: str | None = None) -> Floats:
 
 
 def variance_functions(x: Any) -> list[Any]:
-    if isinstance(x, Factor):
-        return [VarIdent]
-    return [VarPower, VarExp] if x.min() > 0 else [VarExp]
+    return [VarIdent] if isinstance(x, Factor) else [VarPower, VarExp] if x.min() > 0 else [VarExp]
 
 
 @quiet
 def outlier_weights(fit: Fit) -> Floats:
     """A fit's own weights, but 0 for the outliers that `diagnose` names.
 
-    It is for `gls`, which has no robust form, to show how much those rows matter. A row of
-    weight 0 leaves its gap in time.
+    It is for `gls`, which has no robust form. A row of weight 0 leaves its gap in time.
     """
     check_fit(fit, "outlier_weights")
     return for_all_rows(fit, np.where(Outliers.of(Columns(fit)).flagged, 0.0, 1.0))

@@ -192,7 +192,7 @@ def test_when_nothing_helps_it_says_so():
     data = {"y": np.random.default_rng(0).beta(0.5, 1.5, 200) - 9}
     fit = pr.lm("y ~ 1", data)
     finding = {f.kind: f for f in pr.diagnose(fit).findings}["normality"]
-    assert finding.outcome is None and finding.advice.startswith("no refit helps")
+    assert finding.outcome is None and finding.advice.startswith("no refit")
     assert len(run(finding, data, fit).sample) == 200
 
 
@@ -230,6 +230,13 @@ def test_a_stored_fit_or_a_changed_table_still_gets_a_remedy():
     data["x"] = x[::-1]
     for old, reason in ((stored, "stored fit"), (fit, "has changed")):
         assert first(old).remedy == expected and reason in checks(old)["grouping"].evidence
+
+
+def test_a_stored_fit_does_not_guess_at_the_columns_of_its_response():
+    _, x, e = line()
+    stored = pickle.loads(pickle.dumps(pr.lm("I(y/x) ~ x", {"x": x, "y": x**3 + x * e})))
+    diagnosis = pr.diagnose(stored)
+    assert diagnosis.findings[0].outcome is None and "stored fit" in diagnosis.remarks[0]
 
 
 def test_a_long_table_is_tried_on_whole_groups():
