@@ -11,7 +11,7 @@ standard errors, and Q = X R⁻¹ is a basis in which nothing is ill-conditioned
 GLS and the robust fits all work in that basis.
 
 Around this, three helpers in linear/ keep the digits. The columns are first centred and scaled,
-exactly, so that units and offsets don't matter (standardise.py). A column of which only rounding
+exactly, so that units and offsets don't matter (rescaling.py). A column of which only rounding
 error is left is dropped (rank.py). And digits lost to cancellation are won back (refinement.py).
 
 Golub (1965), Numer. Math. 7, 206.
@@ -36,7 +36,7 @@ from purereg.solvers.inputs import as_matrix, as_vector, as_weights
 from purereg.solvers.linear.centring import Basis, CentredCoef, centre_rows
 from purereg.solvers.linear.rank import drop_aliased, has_full_rank
 from purereg.solvers.linear.refinement import refine
-from purereg.solvers.linear.standardise import Standardised, standardise
+from purereg.solvers.linear.rescaling import Rescaled, rescale
 from purereg.solvers.qr import factor_of_blocks
 
 
@@ -51,7 +51,7 @@ def least_squares(
     X = np.asfortranarray(as_matrix(X))  # we work down the columns
     n, p = X.shape
     y, weights = as_vector(y, "y", n), as_weights(weights, n)
-    data = standardise(X, y, weights)
+    data = rescale(X, y, weights)
 
     R = factor_of_blocks(scale_rows(block, w) for block, w in data.blocks())
     if n <= p:  # a row of zeros holds the residual, which is then nothing
@@ -79,7 +79,7 @@ def least_squares(
     return Solution(coef, basis, kept, aliases, z * unit, residuals, length * unit, exact)
 
 
-def in_original_units(data: Standardised, b: Floats, inverse: Floats) -> tuple[CentredCoef, Basis]:
+def in_original_units(data: Rescaled, b: Floats, inverse: Floats) -> tuple[CentredCoef, Basis]:
     """Undo the scaling of b and R⁻¹."""
     centre, scale = data.centre[:-1], data.scale[:-1]
     slope_units = data.scale[-1] / scale

@@ -10,7 +10,7 @@ from purereg import PureregError
 from purereg.numerics.scaling import binary_scale, median, norm, row_norms
 from purereg.solvers.least_squares import least_squares
 from purereg.solvers.linear.refinement import accurate_sum, product_terms
-from purereg.solvers.linear.standardise import standardise
+from purereg.solvers.linear.rescaling import rescale
 
 from golden_files import dataset
 from support import exact_least_squares, seeds
@@ -106,7 +106,7 @@ def test_sliced_products_are_nearly_exact(seed, n):
 
 @given(st.lists(st.floats(-1e300, 1e300), min_size=1, max_size=6))
 def test_centring_changes_no_digit(values):
-    centre = standardise(np.ones((len(values), 1)), np.array(values), None).centre[1]
+    centre = rescale(np.ones((len(values), 1)), np.array(values), None).centre[1]
     assert all(Fraction(x - centre) == Fraction(x) - Fraction(centre) for x in values)
 
 

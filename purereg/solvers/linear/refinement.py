@@ -23,7 +23,7 @@ from purereg.arrays import Floats
 from purereg.numerics.scaling import scale_rows
 from purereg.numerics.triangular import invert
 from purereg.solvers.linear.centring import centred_product
-from purereg.solvers.linear.standardise import Standardised
+from purereg.solvers.linear.rescaling import Rescaled
 from purereg.solvers.qr import factor_of_blocks
 
 BLOCK_ROWS = 4096  # short sums leave 20 bits for each slice
@@ -36,7 +36,7 @@ SEVERE_IN_COLUMNS = 1e5  # beyond this, one step is not enough
 
 
 def refine(
-    data: Standardised, b: Floats, inverse: Floats, lengths: Floats
+    data: Rescaled, b: Floats, inverse: Floats, lengths: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """b, R⁻¹ and the weighted residuals, refined only where that pays.
 
@@ -60,7 +60,7 @@ def refine(
     return b, inverse, residuals
 
 
-def refine_solution(data: Standardised, inverse: Floats, b: Floats) -> tuple[Floats, Floats]:
+def refine_solution(data: Rescaled, inverse: Floats, b: Floats) -> tuple[Floats, Floats]:
     """One correction of b, and the residuals that go with it. `inverse` is R⁻¹."""
     residuals, gradient_terms = [], []
     for block, weights in data.blocks(BLOCK_ROWS):
@@ -75,7 +75,7 @@ def refine_solution(data: Standardised, inverse: Floats, b: Floats) -> tuple[Flo
     return b + correction, np.concatenate(residuals) - change
 
 
-def refine_inverse(data: Standardised, inverse: Floats) -> Floats:
+def refine_inverse(data: Rescaled, inverse: Floats) -> Floats:
     """A better R⁻¹, for the standard errors.
 
     X R⁻¹ should be orthonormal. Computed accurately it very nearly is, so its own QR suffers

@@ -2,12 +2,12 @@
 
 Dividing by a power of two changes only the exponent. Subtracting c from x is exact when the
 two are within a factor of two of each other, which is just when an offset is large enough to
-do harm. So the standardised problem is the user's own, and no square of it can overflow.
+do harm. So the rescaled problem is the user's own, and no square of it can overflow.
 
 Sterbenz (1974), Floating-Point Computation.
 
 >>> X, y = np.array([[1.0, 1001.0], [1.0, 1005.0]]), np.array([-3.0, 8.0])
->>> next(standardise(X, y, None).blocks())[0]
+>>> next(rescale(X, y, None).blocks())[0]
 array([[ 1.   ,  0.   , -0.375],
        [ 1.   ,  1.   ,  1.   ]])
 """
@@ -24,7 +24,7 @@ from purereg.solvers.inputs import check_finite
 from purereg.solvers.linear.rank import rounding_noise
 
 
-def standardise(X: Floats, y: Floats, weights: Floats | None) -> "Standardised":
+def rescale(X: Floats, y: Floats, weights: Floats | None) -> "Rescaled":
     """Choose a centre and a scale for each column of [X y]."""
     low, high = np.empty((2, X.shape[1] + 1))
     low[:-1], low[-1], high[:-1], high[-1] = X.min(axis=0), y.min(), X.max(axis=0), y.max()
@@ -38,13 +38,13 @@ def standardise(X: Floats, y: Floats, weights: Floats | None) -> "Standardised":
         centre[:] = 0  # only an intercept can absorb a shift
     scale = power_of_two(np.maximum(high - centre, centre - low))
     if weights is None:
-        return Standardised(X, y, centre, scale, None, 1.0)
+        return Rescaled(X, y, centre, scale, None, 1.0)
     root_scale = float(power_of_two(np.sqrt(weights.max())))
-    return Standardised(X, y, centre, scale, weights / root_scale**2, root_scale)
+    return Rescaled(X, y, centre, scale, weights / root_scale**2, root_scale)
 
 
 @dataclass(eq=False)
-class Standardised:
+class Rescaled:
     """([X y] - centre) / scale, made a block at a time so that it never exists in full."""
 
     X: Floats
