@@ -3,13 +3,6 @@ source("golden/harness.R")
 library(nlme)
 library(emmeans)
 
-# From nlme (GPL >= 2), where Pinheiro and Bates (2000) credit their sources, and from MASS.
-for (name in c("Wheat2", "Dialyzer", "Machines", "Oats", "Rail", "ergoStool", "Soybean")) {
-  path <- file.path("golden/data", paste0(name, ".csv"))
-  if (!file.exists(path)) write.csv(as.data.frame(getExportedValue("nlme", name)), path, row.names = FALSE)
-}
-if (!file.exists("golden/data/topo.csv")) write.csv(MASS::topo, "golden/data/topo.csv", row.names = FALSE)
-
 # A structure as purereg spells it.
 S <- function(name, ...) list(name = name, arguments = list(...))
 

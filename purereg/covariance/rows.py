@@ -133,4 +133,5 @@ def within(groups: Groups, column: Any) -> str:
 def check_pairs(name: str, groups: Groups) -> None:
     """Refuse to estimate a correlation if no two rows share a group."""
     if groups.sizes.max() == 1:
-        raise PureregError(f"{name} cannot be estimated: every group has only one row")
+        who = "every group has" if len(groups.levels) > 1 else "there is"
+        raise PureregError(f"{name} cannot be estimated: {who} only one row")

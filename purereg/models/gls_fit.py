@@ -40,7 +40,13 @@ from purereg.solvers.least_squares import Solution, least_squares
 from purereg.solvers.likelihood.optimum import Optimum
 from purereg.solvers.likelihood.uncertainty import Uncertainty, degrees_of_freedom
 from purereg.solvers.qr import triangular_factor
-from purereg.solvers.reml import Likelihood, correct, maximise_likelihood, take_turns, unitless_rows
+from purereg.solvers.reml import (
+    Likelihood,
+    gls_solution,
+    maximise_likelihood,
+    refit_to_fitted_values,
+    unitless_rows,
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,7 +88,9 @@ class GlsFit(WaldFit):
             fitted = frame.y - unscale_rows(ordinary.residuals, frame.weights)
         rows = TableRows.of_frame(frame, fitted)
         errors = ErrorModel.of([correlation, *variances], rows, frame.weights)
-        found = take_turns(frame.X, ordinary, errors, method == "REML")
+        found = maximise_likelihood(frame.X, ordinary, errors, method == "REML")
+        if errors.follows_fitted:
+            found = refit_to_fitted_values(frame.X, ordinary, found)
         fit = cls(
             frame,
             found.solution,
@@ -322,7 +330,7 @@ class GlsFit(WaldFit):
         if not L.correlated:
             return weighted
         Qe = unitless_rows(X, weighted, unscale_rows(weighted.residuals, L.weights))
-        return correct(X, weighted, Qe, triangular_factor(L.whiten(Qe)), L)[0]
+        return gls_solution(X, weighted, Qe, triangular_factor(L.whiten(Qe)), L)[0]
 
     @quiet
     def log_lik_of(self, y: Floats) -> float:

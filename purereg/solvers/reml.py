@@ -1,7 +1,8 @@
 """How do we estimate the errors' variances and correlations along with the coefficients? REML.
 
-Let y = Xβ + ε, where ε is normal with the covariance σ²V(θ). For any one θ the rest is least
-squares. Whiten the rows by an L with LᵀL = V⁻¹, and factor them:
+Let y = Xβ + ε, where ε is normal with the covariance σ²V(θ); for AR(1), Vₛₜ = φ^|s-t|. For any one
+θ the rest is least squares. An L with LᵀL = V⁻¹ whitens the errors, that is, makes them independent
+and alike. In the code, `L.whiten(A)` is LA, and `L.log_det` is log det V. Factor the whitened rows:
 
     L [X y] = Q ⎡R z⎤,    β = R⁻¹z,    σ² = r² / N.
                 ⎣0 r⎦
@@ -13,7 +14,11 @@ Putting that β and σ into the normal density leaves a function of θ alone, th
 Maximum likelihood (ML) has N = n and no last term. It takes the fitted β for the true one, so it
 finds the errors smaller and less correlated than they are. Restricted maximum likelihood (REML)
 uses only the N = n - p directions that no β can reach. That adds the last term, which is
-½ log det XᵀV⁻¹X. All of ℓ but log det V is on the triangle's diagonal, whatever V is.
+-½ log det XᵀV⁻¹X. All of ℓ but log det V is on the triangle's diagonal, whatever V is.
+
+`find_optimum` tries a grid of θ's, and runs Newton's method from its peaks. So that units and
+offsets cannot matter, we first fit ordinary least squares, and put its orthonormal basis Q₀ and its
+residuals e in the place of X and y. That shifts ℓ by a constant, and makes R⁻¹z a correction to β.
 
 Patterson and Thompson (1971), Biometrika 58, 545. Harville (1974), Biometrika 61, 383.
 
@@ -47,8 +52,8 @@ from purereg.solvers.likelihood.shrinking import shrink
 from purereg.solvers.linear.centring import Basis, centred_product
 from purereg.solvers.qr import triangular_factor
 
-MAX_TURNS = 100  # for a variance that follows the fitted values; public data sets needed up to 30
-SETTLED = 1e-8  # the turns end when the fitted values move by this share of the residuals
+MAX_ITERATIONS = 100  # for a variance that follows the fitted values; public data needed about 30
+SETTLED = 1e-8  # stop when the fitted values move by less than this share of the residuals
 
 
 def profile_likelihood(L: Whitener, Xy: Floats, N: int, restricted: bool) -> tuple[Floats, Floats]:
@@ -81,7 +86,8 @@ def reml(
     ordinary = least_squares(X, y, weights)
     rows = Rows(len(y), fitted=ordinary.centred_coef.at(X))
     errors = ErrorModel.of(structures, rows, weights)
-    return take_turns(X, ordinary, errors, restricted=method == "REML")
+    estimate = maximise_likelihood(X, ordinary, errors, method == "REML")
+    return refit_to_fitted_values(X, ordinary, estimate) if errors.follows_fitted else estimate
 
 
 def maximise_likelihood(
@@ -100,38 +106,16 @@ def maximise_likelihood(
     L, N = errors.fitted_whitener(optimum.theta), likelihood.N
     log_lik, triangle = profile_likelihood(L, Qe, N, restricted)
     check_computed(float(log_lik), errors)
-    solution, residuals = correct(X, ordinary, Qe, triangle, L)
+    solution, residuals = gls_solution(X, ordinary, Qe, triangle, L)
     # Back in the units of X and y, r grows by ‖e‖, and det R by that of the ordinary fit.
-    log_lik -= N * np.log(ordinary.residual_norm) + restricted * ordinary.log_det / 2
-    return Estimate(solution, residuals, errors, optimum, float(log_lik), N)
-
-
-def take_turns(X: Floats, ordinary: Solution, errors: ErrorModel, restricted: bool) -> "Estimate":
-    """Maximise ℓ. If the variance follows the fitted values, do so again until they settle."""
-    estimate = maximise_likelihood(X, ordinary, errors, restricted)
-    if errors.rows.fitted is None or not errors.follows_fitted:
-        return estimate
-    followed, share, last_move = errors.rows.fitted, 1.0, None
-    y = followed + unscale_rows(ordinary.residuals, errors.weights)
-    for _ in range(MAX_TURNS):
-        move = (y - estimate.residuals) - followed
-        if norm(scale_rows(move, estimate.weights)) < SETTLED * estimate.solution.residual_norm:
-            return estimate
-        # Turns can overshoot. If this move is ρ times the last, a secant says how far to go.
-        if last_move is not None:
-            rho = (move / norm(last_move)) @ (last_move / norm(last_move))
-            share = min(share / max(1 - rho, 0.5), 1.0)
-        followed, last_move = followed + share * move, move
-        errors = errors.following(followed)
-        estimate = maximise_likelihood(X, ordinary, errors, restricted, estimate.optimum)
-    raise PureregError(
-        "the fitted values and the variance that follows them do not settle, as when a power's "
-        "fitted values come near 0 or change sign; name a covariate with of=, or use VarExp"
-    )
+    log_lik -= N * np.log(ordinary.residual_norm)
+    if restricted:
+        log_lik -= ordinary.log_det / 2
+    return Estimate(solution, residuals, errors, optimum, float(log_lik), restricted)
 
 
 def unitless_rows(X: Floats, solution: Solution, residuals: Floats) -> Floats:
-    """[Q, e/‖e‖], from a solution's orthonormal basis and its residuals, to stand in for [X y].
+    """[Q₀, e/‖e‖], from a solution's orthonormal basis and its residuals, to stand in for [X y].
 
     It has the same span, so ℓ differs by a constant. But units, offsets and aliased columns are
     gone before θ comes into it.
@@ -143,18 +127,18 @@ def unitless_rows(X: Floats, solution: Solution, residuals: Floats) -> Floats:
     return Qe
 
 
-def correct(
+def gls_solution(
     X: Floats, ordinary: Solution, Qe: Floats, triangle: Floats, L: Whitener
 ) -> tuple[Solution, Floats]:
-    """Generalised least squares, from the triangle of L [Q e]: its solution and plain residuals.
+    """Generalised least squares, from the triangle of L [Q₀ e]: its solution and plain residuals.
 
-    R⁻¹z is what the ordinary fit left of the coefficients, and Q R⁻¹ is orthonormal once whitened.
+    R⁻¹z is its coefficients less the ordinary ones, in the basis Q₀. And L Q₀R⁻¹ is orthonormal.
     """
     basis, coef, unit = ordinary.basis, ordinary.centred_coef, ordinary.residual_norm
     R, z, r = triangle[:-1, :-1], triangle[:-1, -1] * unit, triangle[-1, -1] * unit
     whitened_basis = Basis(basis.centre, basis.matrix @ invert(R))
     correction = whitened_basis.matrix @ z
-    residuals = Qe[:, -1] * unit - centred_product(X, basis.centre, correction)
+    residuals = Qe[:, -1] * unit - centred_product(X, basis.centre, correction)  # X @ correction
     solution = replace(
         ordinary,
         centred_coef=replace(coef, slopes=coef.slopes + correction),
@@ -166,6 +150,28 @@ def correct(
     return solution, residuals
 
 
+def refit_to_fitted_values(X: Floats, ordinary: Solution, estimate: "Estimate") -> "Estimate":
+    """For a variance that follows the fitted values: refit with the new ones until they settle."""
+    errors, restricted = estimate.errors, estimate.restricted
+    followed, share, last_move = errors.rows.covariate(None), 1.0, None
+    y = followed + unscale_rows(ordinary.residuals, errors.weights)
+    for _ in range(MAX_ITERATIONS):
+        move = (y - estimate.residuals) - followed
+        if norm(scale_rows(move, estimate.weights)) < SETTLED * estimate.solution.residual_norm:
+            return estimate
+        # Refits can overshoot. If this move is ρ times the last, a secant says how far to go.
+        if last_move is not None:
+            rho = float((move / norm(last_move)) @ (last_move / norm(last_move)))
+            share = min(share / max(1 - rho, 0.5), 1.0)
+        followed, last_move = followed + share * move, move
+        errors = errors.following(followed)
+        estimate = maximise_likelihood(X, ordinary, errors, restricted, estimate.optimum)
+    raise PureregError(
+        "the fitted values and the variance that follows them do not settle, as when a power's "
+        "fitted values come near 0 or change sign; name a covariate with of=, or use VarExp"
+    )
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Estimate:
     """The result of `reml`.
@@ -173,7 +179,7 @@ class Estimate:
     solution    least squares on the whitened rows
     residuals   y - Xβ, not whitened
     errors      the model V(θ), and `optimum` its estimate
-    log_lik     ℓ there; N is n - p under REML, and n under ML
+    log_lik     ℓ there, `restricted` or not
     """
 
     solution: Solution
@@ -181,7 +187,7 @@ class Estimate:
     errors: ErrorModel
     optimum: Optimum
     log_lik: float
-    N: int
+    restricted: bool
 
     @property
     def coef(self) -> Floats:
@@ -191,7 +197,8 @@ class Estimate:
     @property
     def sigma(self) -> float:
         """The standard deviation of an error whose weight and variance function are 1."""
-        return self.solution.residual_norm / self.N**0.5
+        n, p = len(self.residuals), self.solution.rank
+        return self.solution.residual_norm / (n - p if self.restricted else n) ** 0.5
 
     @property
     def parameters(self) -> dict[str, float]:
@@ -204,10 +211,11 @@ class Estimate:
         return self.errors.fitted_whitener(self.optimum.theta).weights
 
     def __repr__(self) -> str:
-        shown = (
-            f"{name}={getattr(self, name)!r}" for name in ("coef", "sigma", "log_lik", "parameters")
-        )
-        return f"Estimate({', '.join(shown)})"
+        names = ("coef", "sigma", "log_lik", "parameters")
+        shown = ", ".join(f"{name}={getattr(self, name)!r}" for name in names)
+        at_limit = [self.errors.free_names[j] for j in np.flatnonzero(self.optimum.on_boundary)]
+        shown += f", on_boundary={at_limit}" if at_limit else ""
+        return f"Estimate({shown}{'' if self.optimum.converged else ', converged=False'})"
 
 
 # The rest gives the same ℓ sooner, for the hundred or so θ's that a search tries.
@@ -219,12 +227,12 @@ class Likelihood:
     def __init__(self, Xy: Floats, errors: ErrorModel, restricted: bool) -> None:
         n, p = len(Xy), Xy.shape[1] - 1
         self.N, self.restricted = n - p if restricted else n, restricted
-        self.Xy, self.model = shrink(Xy, errors)
+        self.Xy, self.model = shrink(Xy, errors)  # if it can, fewer rows with the same ℓ
         # With many rows to a coefficient, estimating β hardly moves the peak. So where the columns
         # are costly, the residuals alone can show roughly where it is.
         costly = self.Xy.size * p > 1e6 and n > 5 * p
         self.rough = Likelihood(Xy[:, -1:], errors, restricted) if costly else None
-        self.batch = 1 + CELLS // (self.Xy.size + errors.cells)
+        self.batch = 1 + CELLS // (self.Xy.size + errors.cells)  # θ's that fit in the cache at once
 
     def __call__(self, thetas: Floats) -> Floats:
         """ℓ at each row of `thetas`."""

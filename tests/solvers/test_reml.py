@@ -68,3 +68,8 @@ def test_searching_on_the_residuals_first_finds_the_same_peak():
 def test_bad_structures_are_refused(structures, message):
     with pytest.raises(pr.PureregError, match=message):
         reml(X, DATA["y"], *structures)
+
+
+def test_the_printed_estimate_shows_a_boundary():
+    t = np.arange(10)
+    assert repr(reml(np.column_stack([t**0, t]), t**2, pr.AR1())).endswith("on_boundary=['phi'])")

@@ -21,8 +21,8 @@ def check_estimable(ordinary: Solution, errors: ErrorModel) -> None:
     if n < (needed := ordinary.rank + 1 + k):
         others = f" as well as sigma and {listing(errors.free_names)}" if k else " and sigma"
         raise PureregError(
-            f"gls needs at least {needed} rows to estimate "
-            f"{counted(ordinary.rank, 'coefficient')}{others}, but has {n}"
+            f"it takes at least {needed} rows to estimate "
+            f"{counted(ordinary.rank, 'coefficient')}{others}, but there are {n}"
         )
     if errors.weights is not None and not errors.weights.all():
         raise PureregError(f"weights[{errors.weights.argmin()}] is 0; leave that row out")
