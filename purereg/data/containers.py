@@ -9,6 +9,7 @@ array([ 1., nan,  3.])
 """
 
 import datetime
+import math
 import numbers
 from collections.abc import Hashable, Iterable, Mapping, Set
 from functools import lru_cache
@@ -58,13 +59,15 @@ def _library_of(kind: Any) -> str:
     return next((package for package in packages if package in _LIBRARIES), "")
 
 
-def pandas_column(frame: Any, key: Any) -> Any:
-    """frame[key], or its bare array: making the Series takes a third of a small fit's time."""
-    if hasattr(type(frame), "_get_column_array"):  # not public, so nothing depends on it
-        place = frame.columns.get_loc(key)
-        if isinstance(place, int) and type(values := frame._get_column_array(place)) is np.ndarray:
-            return values
-    return frame[key]
+def pandas_floats(frame: Any) -> dict[Any, NDArray[Any]]:
+    """The float columns of a small frame of numbers, got at once: each Series takes as long."""
+    if math.prod(frame.shape) > 20_000:
+        return {}
+    types = frame.dtypes.tolist()
+    if not all(isinstance(dtype, np.dtype) and dtype.kind in "if" for dtype in types):
+        return {}
+    columns = zip(frame.columns.tolist(), types, frame.to_numpy().T, strict=True)
+    return {key: values for key, dtype, values in columns if dtype == np.float64}
 
 
 def headings(matrix: Any) -> tuple[str, ...]:
@@ -107,7 +110,7 @@ def _from_python(values: Any) -> NDArray[Any] | Factor:
 
 def _from_pandas(values: Any) -> NDArray[Any] | Factor:
     if values.ndim == 2 or isinstance(values.dtype, np.dtype):
-        return np.asarray(values.to_numpy())
+        return np.asarray(values.values)  # the quickest public route to a view
     array = getattr(values, "array", values)
     if hasattr(array.dtype, "pyarrow_dtype"):
         return _from_pyarrow(array.__arrow_array__())

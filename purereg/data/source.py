@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from purereg.data.columns import Column, interpret
-from purereg.data.containers import check_row_order, headings, library, pandas_column, unwrap
+from purereg.data.containers import check_row_order, headings, library, pandas_floats, unwrap
 from purereg.data.csv.cells import Unread
 from purereg.data.factors import Factor, as_factor, distinct_cells, nest
 from purereg.data.labels import NUMBERED, RowLabels
@@ -115,6 +115,10 @@ class Source:
             return self.data._labels
         return RowLabels.of(self.data.index) if library(self.data) == "pandas" else NUMBERED
 
+    @cached_property
+    def _floats(self) -> dict[Any, Any]:
+        return pandas_floats(self.data)
+
     def _stored(self, name: str) -> Any:
         """A column out of its container."""
         if name not in self._read:
@@ -128,10 +132,12 @@ class Source:
             raise PureregError(named_twice(name))
         if isinstance(self.data, Table):
             values = self._columns[self._keys[name]]
-        elif self._indexed is self.data:
-            values = unwrap(pandas_column(self.data, self._keys[name]), name)
+        elif self._indexed is self.data and self._keys[name] in self._floats:
+            values = self._floats[self._keys[name]]
         else:
-            self.check_order(values := self._columns[self._keys[name]], name)
+            values = self._columns[self._keys[name]]
+            if self._indexed is not self.data:  # a frame's own columns are in its order
+                self.check_order(values, name)
             values = unwrap(values, name)
         self._first = first, length = self._first or (name, len(values))
         if len(values) != length:

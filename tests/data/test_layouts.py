@@ -95,6 +95,38 @@ def test_a_stray_cell_in_the_first_row_does_not_make_it_the_header():
     assert table["n"].tolist() == [34, 5, 7, 1]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "g x\na missing\nb 2\nc 4\nd 7\n",
+        "g x\nname kg\nb 2\nc 4\nd 7\n",
+        "g,,x\na,,missing\nb,,2\nc,,4\nd,,7\n",
+        "g,x\n\nname,kg\n\nb,2\n\nc,4\n\nd,7\n",
+    ],
+)
+def test_words_below_the_header_do_not_make_it_a_title(text):
+    with pytest.raises(pr.PureregError, match="`x` holds numbers, but row 1"):
+        Source(read(text)).column("x")
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("land,1990,2000\nA,1995,5\nB,12,2001\n", ("land", "1990", "2000")),
+        ("land,2019,2020\nA,1950,1980\nB,1890,1900\n", ("land", "2019", "2020")),
+        (",0,1\n0,4.5,5\n1,7,8\n", ("0", "1")),
+        ("id,1,2\n1,4,5\n2,7,8\n3,1,1\n", ("id", "1", "2")),
+    ],
+)
+def test_names_that_are_numbers(text, names):
+    assert read(text).columns == names
+
+
+def test_a_tab_does_not_hide_the_space_before_a_quote():
+    table = read('7.5 \t2.25 "ash tree" \tTrue\n4.5\t9.25 \t"p|q" True\n', header=False)
+    assert table["V3"].tolist() == ["ash tree", "p|q"]
+
+
 def test_a_file_with_no_header():
     table = read("# measured in May\nBog,,2.1\nFen,,3.9\n", header=False)
     assert (table.columns, table.labels.tolist()) == (("V1", "V2", "V3"), ["1", "2"])
@@ -125,6 +157,7 @@ def test_a_last_row_with_only_a_name_is_a_row():
 def test_among_words_only_na_itself_is_missing():
     text = "ion,x\nNa,1\nNan,Na\nNA,nan\nK,2\n"
     assert read(text)["ion"].tolist() == ["Na", "Nan", None, "K"]
+    assert read("ion,x\nNa,1\nNa,2\n")["ion"].tolist() == ["Na", "Na"]
     assert np.isnan(read(text)["x"]).tolist() == [False, True, True, False]
     assert read(text, missing=["Nan", "NA"])["ion"].tolist() == ["Na", None, None, "K"]
 
@@ -136,6 +169,7 @@ def test_among_words_only_na_itself_is_missing():
         "g,x,y\nWorld,10,20\na,1,2.1\nb,2,3.9\nc,3,6.2\nd,4,7.8\n",
         "x,y,n,rate\n1,2.1,5,.1\n2,3.9,6,.4\n3,6.2,1,.2\n4,7.8,2,.3\nΣ,20,14,.3\n",
         "g,x,y\na,1,2.1\nb,2,3.9\nc,3,6.2\nd,4,7.8\nEU,10,20\nMean,2.5,5\n",
+        "g,x,y\na,1,2.1\nb,2,3.9\nc,3,6.2\nd,4,7.8\nTotal (all sites),10,5.3\n",
     ],
 )
 def test_totals_are_known_by_their_sums(text):
@@ -145,7 +179,15 @@ def test_totals_are_known_by_their_sums(text):
 
 @pytest.mark.parametrize(
     "values",
-    [[1, 2, 3], [1, 2, 3, 6], 2 ** np.arange(12), 2.0 ** -np.arange(50), [2, -1, 1, -2, 1, 1]],
+    [
+        [1, 2, 3],
+        [1, 2, 3, 6],
+        [1, 2, 3, 4, 5, 15],
+        [2, -3, 3, 1, -1, 2, 4],
+        2 ** np.arange(12),
+        2.0 ** -np.arange(50),
+        [2, -1, 1, -2, 1, 1],
+    ],
 )
 def test_a_row_that_is_a_sum_by_chance_stays(values):
     assert len(read(pr.Table({"x": values, "y": np.ones(len(values))}).to_csv())) == len(values)
@@ -161,6 +203,11 @@ def test_a_code_for_missing_is_refused_when_used(code):
     assert pr.lm("y ~ 1", table).nobs == 5
     assert pr.lm("y ~ x", table[table["x"] > 0]).nobs == 3
     assert pr.lm("y ~ x", read(text, missing=["NA", code])).nobs == 3
+
+
+def test_two_codes_do_not_hide_each_other():
+    with pytest.raises(pr.PureregError, match=r"3 rows.*'-9999', '-999'\]"):
+        Source(read("x\n-999\n-999\n-9999\n40\n15\n")).column("x")
 
 
 def test_a_value_among_others_like_it_is_no_code():

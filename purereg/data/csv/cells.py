@@ -8,7 +8,6 @@ array([ 1.5,  nan, -2. ])
 """
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -23,12 +22,12 @@ from purereg.data.factors import encode
 from purereg.data.numerals import OTHER_MARK, find_stray, is_number, read_numbers
 
 MISSING = ("NA", "N/A", "#N/A", "NaN")
+# Full-width digits, and spaces that do not break.
 _TO_ASCII = str.maketrans("０１２３４５６７８９．，－\xa0\u2009\u202f", "0123456789.,-   ")
-_PLAIN = re.compile(r" *(?:[-+]?[\d.,]*(?:[eE][-+]?\d+)?|NA) *(?:\0|$)")
-_CODE = re.compile(r"-9{2,}\.(?:9+|0)")
+_CODE = re.compile(r"-9{2,}\.9*0*")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(?::\d\d)?)?(?=\0|$)")
 _ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
-_LOGICALS = {"true": True, "false": False}
+_DIGIT = re.compile(r"\d")
 
 
 @dataclass(frozen=True)
@@ -82,35 +81,44 @@ def read_column(text: str, lines: Ints, style: Style) -> NDArray[Any] | Unread:
 
 def _read_plain(text: str, style: Style) -> NDArray[Any] | None:
     """The usual column, which numpy can read as it stands; None if it needs more thought."""
+    data = f"\0{text}\0".encode()
+    marks = data.translate(None, b"0123456789\0")
     with suppress(ValueError):
         if iso := _ISO.match(text):
-            data, shape = f"{text}\0".encode(), f"{iso[0]}\0".encode().translate(_ZEROS)
-            if data.translate(_ZEROS) == shape * (len(data) // len(shape)):
-                return np.frombuffer(data, f"S{len(shape)}").astype("M8[s]" if iso[1] else "M8[D]")
-        elif _PLAIN.match(text) and not any(m in text for m in ",.\n" if m != style.decimal):
-            padded = f"\0{text}\0".replace(",", ".")
-            for gap in ("\0\0", "\0NA\0")[: 1 + ("N" in text and "NA" in style.missing)]:
-                if gap in padded:  # twice, because neighbours share a separator
-                    padded = padded.replace(gap, "\0nan\0").replace(gap, "\0nan\0")
-            if "." not in padded and not padded.encode().translate(None, b"0123456789\0"):
+            shape = f"{iso[0]}\0".encode().translate(_ZEROS)
+            if data[1:].translate(_ZEROS) == shape * (len(data) // len(shape)):
+                dates = np.frombuffer(data, f"S{len(shape)}", offset=1)
+                return dates.astype("M8[s]" if iso[1] else "M8[D]")
+        elif (
+            not marks.translate(None, f"{style.decimal}+-eE NAna".encode()) and b"Nan" not in marks
+        ):
+            for gap in (b"\0\0", b"\0NA\0")[: 1 + (b"N" in marks and "NA" in style.missing)]:
+                if gap in data:  # twice, because neighbours share a separator
+                    data = data.replace(gap, b"\0nan\0").replace(gap, b"\0nan\0")
+            text = data[1:-1].decode().replace(",", ".")
+            if not marks and "n" not in text:  # counts parse five times as fast
                 counts = np.fromstring(text.replace("\0", " "), np.int64, sep=" ")
-                if counts.max() < EXACT_INTEGERS:  # counts parse five times as fast
+                if counts.max() < EXACT_INTEGERS:
                     return counts
-            return np.loadtxt([padded[1:-1]], delimiter="\0", comments=None, ndmin=1)
+            if len(text) < 2000:  # loadtxt is the quicker by the cell, but slow to start
+                return np.array(text.split("\0"), float)
+            return np.loadtxt([text], delimiter="\0", comments=None, ndmin=1)
     return None
 
 
 def _without_codes(values: NDArray[Any], lines: Ints, style: Style) -> NDArray[Any] | Unread:
     """Numbers, unless the likes of -999 recurs, where no other is negative or anywhere near."""
     code = float(np.fmin.reduce(values, initial=0))
-    if not _CODE.fullmatch(str(code)):
+    if code > -99 or not _CODE.fullmatch(str(code)):
         return values
-    rows, rest = np.flatnonzero(values == code), values[values > code]
+    codes = [x for x in np.unique(values[values <= -99]).tolist() if _CODE.fullmatch(f"{x:f}")]
+    is_code = np.isin(values, codes)
+    rows, rest = np.flatnonzero(is_code), values[~is_code & np.isfinite(values)]
     if len(rows) < 2 or (rest.size and rest.min() < 0 and rest.min() - code < np.ptp(rest) / 2):
         return values
     where = f"{len(rows):,} rows, from row {rows[0] + 1} (line {lines[rows[0]]})"
-    fix = f"pass read_csv missing={[*style.missing, f'{code:g}']}"
-    problem = f"has {code:g}, which looks like a code for missing, in {where}; {fix}"
+    fix = f"pass read_csv missing={[*style.missing, *(f'{x:.15g}' for x in codes)]}"
+    problem = f"has {code:.15g}, which looks like a code for missing, in {where}; {fix}"
     return Unread(values, lines, style, problem)
 
 
@@ -126,10 +134,8 @@ def _keep_whole(values: Floats, text: str) -> NDArray[Any]:
 
 
 def _read_cells(cells: list[str], lines: Ints, style: Style) -> NDArray[Any] | Unread:
-    """Any other column. Each distinct cell is read once, where cells repeat at all."""
-    codes = np.arange(len(cells))
-    if len(set(cells[:1000])) < 1000:
-        cells, codes = encode(cells)
+    """Any other column. Each distinct cell is read once."""
+    cells, codes = encode(cells)
     missing = {"", *(spelling.lower() for spelling in style.missing)}
     cells = list(map(str.strip, cells))
     known = ~np.fromiter(map(missing.__contains__, map(str.lower, cells)), bool, len(cells))
@@ -141,7 +147,7 @@ def _read_cells(cells: list[str], lines: Ints, style: Style) -> NDArray[Any] | U
         row = np.argmax(codes == np.flatnonzero(known)[place])
         problem = f"holds {kind} row {row + 1} (line {lines[row]}) has {texts[codes[row]]!r}; {fix}"
         return Unread(texts[codes], lines, style, problem)
-    if found is None:  # among words, Na is sodium and Nan is a name
+    if found is None or (not known.any() and {"Na", "Nan"} & {*cells}):  # Na is sodium
         exact = {"", *(("NA",) if style.missing == MISSING else style.missing)}
         return np.array([None if cell in exact else cell for cell in cells], dtype=object)[codes]
     if known.all():
@@ -153,22 +159,17 @@ def _read_cells(cells: list[str], lines: Ints, style: Style) -> NDArray[Any] | U
 
 def _read_distinct(cells: list[str], counts: Ints, style: Style) -> NDArray[Any] | None:
     """Read a column's distinct cells, none of them missing, or raise CellError; None for words."""
-    plain = cells
-    if not all(map(str.isascii, cells)):  # full-width digits, no-break spaces
-        plain = [cell.translate(_TO_ASCII) for cell in cells]
-    numbers = _numbers(plain, style)
-    if numbers is not None:
+    plain = [cell if cell.isascii() else cell.translate(_TO_ASCII) for cell in cells]
+    if (numbers := _numbers(plain, style)) is not None:
         return numbers
     # R also reads T and F as logicals, but a column of F alone is more likely to be a sex.
-    if cells in (["T", "F"], ["F", "T"]):
-        return np.array([cell == "T" for cell in cells])
-    if all(cell.lower() in _LOGICALS for cell in cells):
-        return np.array([_LOGICALS[cell.lower()] for cell in cells])
-    dates = read_dates(plain, style.dates)
-    if dates is not None:
+    if {*cells} == {"T", "F"} or all(cell.lower() in ("true", "false") for cell in cells):
+        return np.array([cell[0] in "Tt" for cell in cells])
+    if not any(map(_DIGIT.search, cells)):
+        return None
+    if (dates := read_dates(plain, style.dates)) is not None:
         return dates
-    stray = find_stray(plain, counts)
-    if stray is not None:
+    if (stray := find_stray(plain, counts)) is not None:
         fix = "correct or delete it, declare it with missing= in read_csv"
         if is_number(plain[stray]):
             fix = "give every number the same decimal mark (see decimal= in read_csv)"
@@ -176,7 +177,7 @@ def _read_distinct(cells: list[str], counts: Ints, style: Style) -> NDArray[Any]
     return None
 
 
-def _numbers(cells: Sequence[str], style: Style) -> Floats | None:
+def _numbers(cells: list[str], style: Style) -> Floats | None:
     """The cells as numbers under the one decimal mark that fits, if there is one."""
     if style.certain:
         return read_numbers(cells, style.decimal)

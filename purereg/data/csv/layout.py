@@ -16,16 +16,19 @@ them looks as if it still had to be split. Within a reading, each line is of one
 import re
 from collections import Counter
 from contextlib import suppress
+from itertools import filterfalse
 
+from purereg.data.csv.cells import MISSING
 from purereg.data.csv.rows import BLANKS, Row, is_comment, records
 from purereg.data.numerals import is_number
 from purereg.errors import PureregError
 
 SAMPLES = {4: 8, 100: 50, 2000: 0}  # so many lines are enough, if they are at least so regular
-_UNSPLIT = re.compile(r"[;|\t]|  |,(?:(?!\d)|(?<!\d,))|\0-?[\d.]+ (?!\d\d\d[ .,\0])[-\d]")
+_UNSPLIT = re.compile(r"[;|\t]|  |\d \"|,(?:(?!\d)|(?<!\d,))|\0-?[\d.]+ (?!\d\d\d[ .,\0])[-\d]")
 _REMARK = re.compile(r"[*#](?!N/A)|[^\W\d][\w ]*:(?: |$)")  # a footnote, or "Source: ..."
+_SENTENCE = re.compile(r"[A-Z]\S*(?: [a-z\d]\S*)+ *$")
 _YEAR = re.compile(r"(?:1[89]|20)\d\d$")
-_GAPS = ("", "NA", "NaN", "nan", "N/A", "#N/A")
+_GAPS = {"", "nan", *MISSING}
 
 
 def find_layout(lines: list[str], sep: str | None, skip: int | None, header: bool) -> "Layout":
@@ -62,8 +65,8 @@ class Layout:
         numbered = [cells for cells in rows if any(map(is_number, cells))]
         widths = Counter(map(len, rows + 5 * numbered))  # prose counts for less
         self.width = max(reversed(widths), key=widths.__getitem__, default=0)  # a title loses a tie
-        typical = (cells for cells in numbered or rows if len(cells) == self.width)
-        self.typical = list(typical)[-10:] or [cells for cells in rows if len(cells) == self.width]
+        full = [cells for cells in rows if len(cells) == self.width]
+        self.typical = [cells for cells in numbered if len(cells) == self.width][-10:] or full[-10:]
         columns = list(enumerate(zip(*self.typical, strict=True)))
         self.used = [j for j, cells in columns if 2 * cells.count("") <= len(cells)]
         self.numeric = [j for j, cells in columns if 2 * sum(map(is_number, cells)) >= len(cells)]
@@ -92,11 +95,17 @@ class Layout:
         if len(self.used) > 1 and not any(cells[1:]) and not is_number(cells[0]):
             return "p" if 0 in self.numeric and cells[0] not in _GAPS else "l"
         above = [cells[j] for j in self.numeric]
-        if any(cell not in _GAPS and not is_number(cell) for cell in above):
+        if not _GAPS.issuperset(filterfalse(is_number, above)):
             numbers = [cell for cell in cells if is_number(cell) and not _YEAR.match(cell)]
-            return "n" if 2 * len(numbers) < len(cells) else "r"
-        are_years = above and all(map(_YEAR.match, above))  # names, unless the rows have them too
-        return "n" if are_years and not any(map(_YEAR.match, self.typical[-1])) else "r"
+            return "n" if 2 * len(numbers) < len(cells) or _count_up(numbers) else "r"
+        if not above or (cells[0] and not _YEAR.match(above[0])):
+            return "r"
+        # Years are names, as are 0, 1, 2 after an empty corner, unless the rows have the like.
+        last = [self.typical[-1][j] for j in self.numeric]
+        are_years = all(map(_YEAR.match, above)) and not all(map(_YEAR.match, last))
+        return (
+            "n" if are_years or (_count_up([*filter(None, above)]) and not _count_up(last)) else "r"
+        )
 
     def _find_top(self, sample: list[Row], kinds: str, header: bool) -> tuple[int, list[str]]:
         """The header's place in the sample, and its names; for want of one, the first row's."""
@@ -111,20 +120,29 @@ class Layout:
         choices += [i for i in (first - 1, above - 1, above - 2) if i >= 0]
         for i in sorted(choices, key=lambda i: is_number(sample[i][1][0])):
             names = self._names(sample[i])
-            is_title = kinds[i : i + 2] == "nn" and self._is_title(*sample[i : i + 2])
+            is_title = kinds[i : i + 2] == "nn" and self._is_title(sample[i : i + 3])
             is_bare = not self.numeric or (self.numeric == [0] and not names[0])  # R's row numbers
-            if not is_title and self._kind(names) == ("r" if is_bare else "n"):
+            kind = kinds[i] if names == sample[i][1] else self._kind(names)
+            if not is_title and kind == ("r" if is_bare else "n"):
                 return i, names
         return first, []
 
-    def _is_title(self, row: Row, below: Row) -> bool:
-        """Whether a line only happens to be as wide as a row, and the next has the names."""
-        own, cells = row
-        spaced = [f"{self.sep} " in self.lines[span.start] for span in (own, below[0])]
-        is_prose = self.sep == BLANKS or spaced == [True, False] or bool(_REMARK.match(cells[0]))
-        is_apart = own.stop < below[0].start or "" in cells[1 : self.used[-1] + 1]
-        are_words = all(re.match(rf"[^\W\d]|{_YEAR.pattern}", below[1][j]) for j in self.numeric)
-        return (is_prose or is_apart) and are_words
+    def _is_title(self, rows: list[Row]) -> bool:
+        """Whether the first line only happens to be as wide as a row, and the next has the names.
+
+        Otherwise the next is a row of units, or one with a stray cell.
+        """
+        (own, cells), (below, names), (after, _) = rows[0], rows[1], rows[-1]
+        spaced = [f"{self.sep} " in self.lines[span.start] for span in (own, below)]
+        is_prose = (
+            _SENTENCE.match(self.lines[own.start])
+            if self.sep == BLANKS
+            else spaced == [True, False]
+        )
+        is_apart = below.start - own.stop > max(after.start - below.stop, 0)
+        has_holes = any(not cells[j] for j in self.used if j)
+        are_words = all(re.match(rf"[^\W\d]|{_YEAR.pattern}", names[j]) for j in self.numeric)
+        return bool(is_prose or _REMARK.match(cells[0]) or is_apart or has_holes) and are_words
 
     def _names(self, row: Row) -> list[str]:
         """A line as a header: with no # before it, and with a cell above any row names."""
@@ -135,8 +153,7 @@ class Layout:
             return names
         # R's write.table leaves that cell out. But a comma inside every row would look the same.
         labels = [cells[0] for cells in self.typical]
-        steps = {int(label) - i if label.isdecimal() else -1 for i, label in enumerate(labels)}
-        are_labels = 0 not in self.numeric or (len(steps) == 1 and 0 <= min(steps) < 1000)
+        are_labels = 0 not in self.numeric or (_count_up(labels) and int(labels[0]) < 1000)
         is_plain = self.sep != "," or "." in "".join(map("".join, self.typical))
         is_quoted = all(line[:1] == '"' for line in self.lines[own.stop - 1 : own.stop + 1])
         is_likely = is_quoted or (are_labels and is_plain and len(names) > 1 < len(labels))
@@ -156,3 +173,9 @@ class Layout:
             elif kind in "rx":
                 break
         return range(self.start, stop)
+
+
+def _count_up(cells: list[str]) -> bool:
+    """Whether these are two or more whole numbers in succession."""
+    first = int(cells[0]) if len(cells) > 1 and cells[0].isdecimal() and len(cells[0]) < 9 else -1
+    return first >= 0 and cells == [str(first + i) for i in range(len(cells))]

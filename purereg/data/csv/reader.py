@@ -15,7 +15,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import IO, Any
 
 import numpy as np
@@ -64,31 +64,29 @@ def read_csv(
     dates: the order in 01/02/03, as "dmy", "mdy" or "ymd".
     skip: the number of lines above the header.
     """
-    _check_options(sep, decimal, dates, missing, skip, header)
+    _check_options(sep, decimal, dates, skip, header)
+    if missing is None:
+        raise PureregError("missing must list spellings; give () for none but the empty cell")
     is_one = isinstance(missing, str) or not isinstance(missing, Iterable)
     spellings = tuple(map(str, [missing] if is_one else missing))
-    names, texts, lines, title, sep = _cut(
-        _read_text(path, encoding).split("\n"), sep, skip, header
-    )
+    names, texts, lines, title, sep = _cut(_read_text(path, encoding), sep, skip, header)
     style = Style(*((decimal, True) if decimal else _find_decimal(texts, sep)), dates, spellings)
     cells = _name_columns(names, texts, header)
     if labels is None and header and not names[0] and texts[0].replace("\0", "").strip():
         labels = next(iter(cells))
-    own = None
-    if labels is not None:
-        if not isinstance(labels, str) or composed(labels) not in cells:
-            raise PureregError(f"labels: {no_column(labels, cells)}")
-        own = np.array([*map(str.strip, cells.pop(composed(labels)).split("\0"))], object)
-        own = own[: len(lines)]
+    if labels is not None and (not isinstance(labels, str) or composed(labels) not in cells):
+        raise PureregError(f"labels: {no_column(labels, cells)}")
+    own = labels and [*map(str.strip, cells.pop(composed(labels)).split("\0"))][: len(lines)]
     steps = with_progress(list(cells.items()), "read_csv, columns")
     columns = {name: read_column(text, lines, style) for name, text in steps}
     return tidied(Table(columns, labels=own, title=title or None), lines)
 
 
 def _cut(
-    lines: list[str], sep: str | None, skip: int | None, header: bool
+    text: str, sep: str | None, skip: int | None, header: bool
 ) -> tuple[list[str], list[str], Ints, str, str]:
     """The names, the columns as text, the line of each row, the title and the separator."""
+    lines = text.split("\n")
     if declared := re.fullmatch(r'(?i)"?sep=(.)"?\W*', lines[0]):  # a hint that Excel understands
         sep, lines[0] = sep or declared[1], ""
     layout = find_layout(lines, sep, skip, header)
@@ -105,24 +103,20 @@ def _cut(
     except PureregError:
         with suppress(PureregError):  # tabs may give way to spaces further down than the sample
             if layout.sep == "\t" and not sep:
-                return _cut(lines, BLANKS, skip, header)
+                return _cut(text, BLANKS, skip, header)
         raise
-    notes += [own.start for own, _ in records(lines, range(body.stop, len(lines)), layout.sep)]
-    for i in notes[:1]:
-        warn(
-            f"left out {counted(len(notes), 'line')} of notes, from line {i + 1}: {lines[i]!r:.60}"
-        )
+    if any(lines[body.stop :]):
+        notes += [own.start for own, _ in records(lines, range(body.stop, len(lines)), layout.sep)]
+    if notes:
+        first = f"line {notes[0] + 1}: {lines[notes[0]]!r:.60}"
+        warn(f"left out {counted(len(notes), 'line')} of notes, from {first}")
     title = (line.strip(layout.sep + ' \t"') for line in lines[: layout.top])
     return layout.names, texts, numbers, "\n".join(filter(None, title)), layout.sep
 
 
-def _check_options(
-    sep: Any, decimal: Any, dates: Any, missing: Any, skip: Any, header: Any
-) -> None:
+def _check_options(sep: Any, decimal: Any, dates: Any, skip: Any, header: Any) -> None:
     if not isinstance(header, bool | np.bool_):
         raise PureregError(f"header must be True or False, not {header!r}; see also skip=")
-    if missing is None:
-        raise PureregError("missing must list spellings; give () for none but the empty cell")
     if sep is not None and (not isinstance(sep, str) or len(sep) != 1 or sep in '"\r\n\0'):
         raise PureregError(f"sep must be one character, such as ';', not {sep!r}")
     if decimal is not None:
@@ -135,18 +129,15 @@ def _check_options(
 
 def _read_text(path: Any, encoding: str) -> str:
     """The whole file, with one kind of line end and one way to write each accent."""
+    if not isinstance(path, str | os.PathLike) and not hasattr(path, "read"):
+        raise PureregError(f"read_csv needs a path or an open file, not {type(path).__name__}")
     advice = "give its encoding with encoding= (--encoding), such as 'cp1252' or 'utf-16'"
-    text: object
     try:
-        if isinstance(path, str | os.PathLike):
-            with open(os.path.expanduser(path), encoding=encoding) as file:
-                text = file.read()
-        else:
-            text = path.read() if hasattr(path, "read") else None
-            if isinstance(text, bytes):
-                text = text.decode(encoding)
-            elif isinstance(text, str):
-                text.encode()  # standard input may let undecodable bytes through, as surrogates
+        is_open = hasattr(path, "read")
+        with nullcontext(path) if is_open else open(os.path.expanduser(path), "rb", 0) as file:
+            text = file.read()
+        # Text makes the round trip, since standard input lets undecodable bytes through.
+        text = text.encode().decode() if isinstance(text, str) else str(text, encoding)
     except UnicodeError:
         used = (getattr(path, "encoding", None) or encoding).removesuffix("-sig")
         raise PureregError(f"the file is not {used} text; save it as CSV, or {advice}") from None
@@ -155,8 +146,6 @@ def _read_text(path: Any, encoding: str) -> str:
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise PureregError(f"cannot read {one_line(str(path))}: {reason}") from None
-    if not isinstance(text, str):
-        raise PureregError(f"read_csv needs a path or an open file, not {type(path).__name__}")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:

@@ -8,15 +8,16 @@ A row of totals is a gross outlier, and "Forest" beside "forest" splits one grou
 
 import re
 import unicodedata
+from itertools import compress
 
 import numpy as np
 
-from purereg.arrays import Bools, Floats, Ints
+from purereg.arrays import Floats, Ints
 from purereg.data.spelling import ticked
 from purereg.data.table import Table
 from purereg.errors import warn
 
-_SUMMARY = re.compile(r"(?i)(?:(?:grand )?totals?|sum|all|overall|mean|average):?")
+_SUMMARY = re.compile(r"(?i)(?:grand )?totals?\b.*|(?:sum|all|overall|mean|average):?")
 ROUNDING = 0.005  # how far, relatively, a printed total may be from the sum of its printed parts
 MOST_GROUPS = 100  # a column with more distinct texts is taken for names or free text
 
@@ -31,42 +32,53 @@ def tidied(table: Table, lines: Ints) -> Table:
 
 
 def _summaries(table: Table) -> list[int]:
-    """A first or last row that sums the others, and last rows that are the sum or mean they say."""
-    columns = [table[name] for name in table]
+    """The rows that sum up the rest, among the first, the last, and last ones that say they do."""
+    columns, n = [np.asarray(column) for column in table._columns.values()], len(table)
     X: Floats = np.array([column for column in columns if column.dtype.kind in "if"], np.float64)
-    texts = [c for c in (*columns, table._labels.values) if getattr(c, "dtype", None) == "O"]
-    if (n := len(table)) < 3 or not X.size:
+    if n < 3 or not X.size:
         return []
-    while n > 2 and any(_SUMMARY.fullmatch(str(text[n - 1])) for text in texts):
+    texts = [c for c in (*columns, table._labels.values) if getattr(c, "dtype", None) == "O"]
+
+    def is_named(row: int) -> bool:
+        return any(_SUMMARY.fullmatch(str(text[row])) for text in texts)
+
+    while n > 2 and is_named(n - 1):
         n -= 1
-    sums = X[:, :n].sum(axis=1, where=np.isfinite(X[:, :n]))
-    near = {row: np.abs(sums / X[:, row] - 2) <= ROUNDING for row in (0, n - 1)}
-    found = [row for row in near if near[row].any() and _is_total(X[:, :n], row, near[row])]
-    for value in X.T[n:]:
-        parts = np.delete(X[:, :n], found, axis=1)
-        total = np.nansum(parts, axis=1)
-        agree = np.isclose(value, [total, total / np.isfinite(parts).sum(axis=1)], ROUNDING, 0)
-        if 2 * agree.any(axis=0).sum() <= np.isfinite(value).sum():
-            return found
-    return [*found, *range(n, len(table))]
+    # A total is half of the sum that includes it. Few rows pass this quick test.
+    parts = X[:, :n]
+    halves = abs(parts.sum(axis=1, where=parts == parts) / parts.T[:: n - 1] - 2) <= ROUNDING
+    ends = compress((0, n - 1), halves.any(axis=1))
+    found = [i for i in ends if _sums_up(X[:, i], np.delete(parts, i, axis=1), is_named(i))]
+    below = range(n, len(table))
+    return found + [i for i in below if _sums_up(X[:, i], np.delete(parts, found, axis=1), True)]
 
 
-def _is_total(X: Floats, row: int, near: Bools) -> bool:
-    """Whether it is beyond chance that a row is, in the `near` columns, the sum of the others."""
-    value, parts = X[near, row], np.nan_to_num(np.delete(X[near], row, axis=1))
-    terms, share = np.count_nonzero(parts, axis=1), np.abs(parts).max(axis=1) / np.abs(value)
+def _sums_up(row: Floats, parts: Floats, is_named: bool) -> bool:
+    """Whether a row is the sum or the mean that its name says, or a sum beyond chance."""
+    total, known = np.nansum(parts, axis=1), np.isfinite(row).sum()
+    exact, near = (np.isclose(row, total, rtol, 0) for rtol in (1e-12, ROUNDING))
+    if is_named:
+        is_mean = np.isclose(row, total / np.isfinite(parts).sum(axis=1), ROUNDING, 0)
+        return bool(2 * (near | is_mean).sum() > known or 2 * exact[row != 0].sum() >= known > 0)
+    # A sum is the more striking, the more times it is a typical part: n, for n parts of one sign.
+    sizes = np.sort(np.abs(np.nan_to_num(parts) / row[:, None]))
+    terms = np.count_nonzero(sizes, axis=1)
+    times = np.fmax(terms / sizes.sum(axis=1), 1.6)
     # In a series that doubles, such as dilutions, each term is about the sum of those before it.
-    telling = (terms >= 3) & (share < 1) & (np.abs(share - 0.5) > 1e-9)
-    exact = telling & np.isclose(parts.sum(axis=1), value, 1e-12, 0)
-    is_wide = 3 * telling.sum() > np.isfinite(X[:, row]).sum()
-    return bool(is_wide and terms[telling].sum() >= 5 and (exact.any() or telling.sum() > 1))
+    sums = near & (row != 0) & (terms >= 3) & ~np.isclose(sizes[:, -2:], [1 / 4, 1 / 2]).all(axis=1)
+    is_wide = 3 * sums.sum() > known and ((sums & exact).any() or sums.sum() > 1)
+    # Tuned on small tables of random counts: five parts, or ten if most columns do not add up.
+    return bool(is_wide and times[sums].sum() > (4.5 if 2 * sums.sum() > known else 9.5))
 
 
 def _doubt_spellings(table: Table, lines: Ints) -> None:
     """Warn of groups whose names differ only in letter case, width, spacing or a full stop."""
-    for name in table.columns:
-        cells = table[name]
-        if cells.dtype != object or len(set(cells[:1000])) > MOST_GROUPS:
+    for name, cells in table._columns.items():
+        if (
+            not isinstance(cells, np.ndarray)
+            or cells.dtype != object
+            or len(set(cells[:1000])) > MOST_GROUPS
+        ):
             continue
         seen: dict[str, str] = {}
         for cell in dict.fromkeys(cells.tolist()):
