@@ -10,7 +10,7 @@ Figures are in `purereg.plots`, and the d, p and q functions in `purereg.distrib
 
 from importlib import import_module
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The names are in public.py, and load on first use. So one solver can be imported alone, and the
 # command line is ready for Ctrl-C before numpy loads.

@@ -83,6 +83,9 @@ class OldFit:
 
 def upgrade_fit(fitter: str, old: Any) -> Fit:
     """Write the old fields in format 2, and open that."""
+    frame, ordinary = frame_from_plain(plain_frame(old.frame)), old.solution
+    ordinary.whitened_residuals = ordinary.residuals
+    ordinary.residuals = old.residuals  # a robust fit's `solution` is worked out afresh below
     plain = {
         "format": 2,
         "fitter": fitter,
@@ -105,12 +108,11 @@ def upgrade_fit(fitter: str, old: Any) -> Fit:
             fit = open_fit(plain | {"own": gls_fields(old)})
         return fit
 
-    frame = frame_from_plain(plain["frame"])
     own = rlm_fields(old) if fitter == "rlm" else lts_fields(old, frame)
     solution, own["shrinkage"] = resistant_least_squares(frame.X, response(frame), frame.weights)
-    if own["shrinkage"] is not None:  # 0.1.0 did not record by how much it had shrunk a wild row
-        plain["solution"] = {name: getattr(solution, name) for name in SOLUTION}
-        plain["solution_coef"], plain["basis"] = vars(solution.centred_coef), vars(solution.basis)
+    # 0.1.0 did not record whether it had shrunk a wild row for this, or by how much.
+    plain["solution"] = {name: getattr(solution, name) for name in SOLUTION}
+    plain["solution_coef"], plain["basis"] = vars(solution.centred_coef), vars(solution.basis)
     return open_fit(plain | {"own": own})
 
 

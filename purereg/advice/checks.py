@@ -162,7 +162,7 @@ def check_collinearity(columns: Columns) -> Check:
         is_factor = isinstance(x.values, Factor) and x.label == x.name
         blocks.append(fit.frame.X.T[own] if is_factor else np.array([x.values], float))
     assign = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
-    solution = fit.regress(np.vstack(blocks).T, fit.frame.y, intercept=True)
+    solution = fit.regress(np.vstack(blocks).T, fit.frame.y)
     factors, df = inflation(solution, assign, len(mains))
     factors = np.where(df > 0, factors ** (1 / df), 1.0)
     order = np.argsort(factors.round(6), kind="stable")[::-1]  # of two twins, the later goes

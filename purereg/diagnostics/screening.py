@@ -28,7 +28,7 @@ from purereg.fits.fit import Fit
 from purereg.fits.lts_scale import CUTOFF, trimmed_scale, truncated_variance
 from purereg.fits.solve_frame import resistant_solution, response, wild_rows
 from purereg.models.lm import LinearFit
-from purereg.numerics.scaling import median, row_norms, spaced, unscale_rows
+from purereg.numerics.scaling import median, row_norms, spaced
 from purereg.solvers.fast_lts import fast_lts
 from purereg.solvers.robust.wild_rows import median_centre, resistant_least_squares
 
@@ -118,5 +118,4 @@ def least_squares_without(fit: Fit, outliers: Bools) -> LinearFit:
     """Least squares, with the fit's prior weights, on its other rows."""
     frame = fit.frame.take(np.flatnonzero(~outliers)) if outliers.any() else fit.frame
     solution = resistant_solution(frame)
-    residuals = unscale_rows(solution.residuals, frame.weights)
-    return LinearFit(frame, solution, solution.centred_coef, residuals, solution.exact)
+    return LinearFit(frame, solution, solution.centred_coef, solution.residuals, solution.exact)

@@ -50,7 +50,7 @@ def reset_test(fit: Fit) -> HypothesisTest:
     z = fitted_pattern(fit, offset=False) if intercept else fit.centred_coef.at(X)
     z /= binary_scale(z)
     wider = np.vstack([X.T, z * z, z * z * z]).T  # column by column in memory, as X is
-    larger = fit.regress(wider, fit.residuals, intercept=intercept)
+    larger = fit.regress(wider, fit.residuals)
     df = len(larger.kept) - fit.rank, len(X) - len(larger.kept)
     if df[0] < 1:  # R counts the aliased powers, and reports p = 1
         raise PureregError(

@@ -100,7 +100,7 @@ def explained(u: Floats, variables: list[Any]) -> tuple[float, int]:
         sizes, sums = np.bincount(factor.codes), np.bincount(factor.codes, u)
         ESS, df = float(sums @ (sums / np.maximum(sizes, 1))), int(np.count_nonzero(sizes)) - 1
     else:
-        effects = least_squares(with_constant(variables, len(u)), u, intercept=True).effects[1:]
+        effects = least_squares(with_constant(variables, len(u)), u).effects[1:]
         ESS, df = float(effects @ effects), len(effects)
     if df >= len(u) - 1:
         raise PureregError(f"against has {df} columns or levels, which is too many for the rows")

@@ -42,7 +42,7 @@ UNREACHED = 1e-12  # a smaller √(1 - h) is rounding error
 def delete_each_row(fit: "WaldFit") -> "Deletions":
     """The deletion formulas for a least-squares fit, with refits where they cancel."""
     Q = fit.whitener.leave_one_out(fit.orthonormal_rows())
-    e = fit.whitener.leave_one_out(fit.solution.residuals)
+    e = fit.whitener.leave_one_out(fit.solution.whitened_residuals)
     leverage = np.einsum("ij,ij->i", Q, Q)
     complement = 1 - leverage
     error = e / complement
@@ -83,7 +83,7 @@ def refit_without(
     X, y = np.column_stack([fit.frame.X, marker]), response(fit.frame).copy()
     x_change, y_change = np.append(X[i, :-1] - X[i - 1, :-1], -1), y[i] - y[i - 1]
     X[i, :-1], y[i] = X[i - 1, :-1], y[i - 1]
-    refit = fit.regress(X, y, intercept=fit.frame.design.intercept)
+    refit = fit.regress(X, y)
     if len(refit.kept) <= fit.rank:
         return leverage_one
     # The marker's coefficient is the error in predicting the stand-in; add what we changed.

@@ -246,9 +246,9 @@ class Fit:
         """Q, whose orthonormal columns span the whitened X. The hat matrix is Q Qᵀ."""
         return self.whiten(self.solution.basis.coordinates(self.frame.X))
 
-    def regress(self, X: Floats, y: Floats, *, intercept: bool) -> Solution:
+    def regress(self, X: Floats, y: Floats) -> Solution:
         """Least squares for other columns on the same rows, whitened as this fit's are."""
-        return least_squares(X, y, self.whitener.weights, intercept=intercept)
+        return least_squares(X, y, self.whitener.weights)
 
     def blank_aliased(self, values: Floats) -> Floats:
         """Per-coefficient values (along the last axis), with NaN for the aliased columns."""

@@ -22,7 +22,15 @@ if TYPE_CHECKING:
 
 FORMAT = 2  # format 1 held the classes themselves; `upgrade` reads it
 KINDS: dict[str, type["Fit"]] = {}  # by the fitter's name; each kind of fit enters itself
-SOLUTION = ("kept", "aliases", "effects", "residuals", "residual_norm", "exact")
+SOLUTION = (
+    "kept",
+    "aliases",
+    "effects",
+    "residuals",
+    "whitened_residuals",
+    "residual_norm",
+    "exact",
+)
 
 
 def to_plain(fit: "Fit") -> dict[str, Any]:

@@ -66,7 +66,10 @@ def extra_sums_of_squares(fits: Sequence[WaldFit]) -> Table:
         check_nested(fit, largest)
     res_df = np.array([fit.df_residual for fit in fits])
     df = -np.diff(res_df, prepend=np.nan)
-    changes = (a.solution.residuals - b.solution.residuals for a, b in itertools.pairwise(fits))
+    changes = (
+        a.solution.whitened_residuals - b.solution.whitened_residuals
+        for a, b in itertools.pairwise(fits)
+    )
     gains = np.array([np.nan, *map(norm, changes)])
     tests = FTests(np.abs(df), gains, largest.covariance_scale, res_df.min())
     rss = np.array([fit.solution.residual_norm for fit in fits]) ** 2

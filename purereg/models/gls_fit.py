@@ -34,7 +34,6 @@ from purereg.fits.fit import Fit
 from purereg.fits.solve_frame import solve_frame
 from purereg.fits.wald import WaldFit
 from purereg.formula import Frame
-from purereg.numerics.scaling import unscale_rows
 from purereg.printing import Text
 from purereg.solvers.least_squares import Solution, least_squares
 from purereg.solvers.likelihood.optimum import Optimum
@@ -85,7 +84,7 @@ class GlsFit(WaldFit):
         """Fit a frame whose `extras` hold the structures' columns. It gives no warnings."""
         ordinary, fitted = solve_frame(frame), None
         if any(variance.follows_fitted for variance in variances):
-            fitted = frame.y - unscale_rows(ordinary.residuals, frame.weights)
+            fitted = frame.y - ordinary.residuals
         rows = TableRows.of_frame(frame, fitted)
         errors = ErrorModel.of([correlation, *variances], rows, frame.weights)
         found = maximise_likelihood(frame.X, ordinary, errors, method == "REML")
@@ -217,7 +216,7 @@ class GlsFit(WaldFit):
     @quiet
     def uncertainty(self) -> Uncertainty:
         """The shape of the likelihood around its peak."""
-        Qe = unitless_rows(self.frame.X, self.solution, self.residuals)
+        Qe = unitless_rows(self.frame.X, self.solution)
         return Uncertainty(
             Likelihood(Qe, self.errors, self.method == "REML"), self.errors, self.optimum
         )
@@ -324,13 +323,13 @@ class GlsFit(WaldFit):
         return GlsFit.of(frame, self.correlation, self.variances, **options)
 
     @quiet
-    def regress(self, X: Floats, y: Floats, *, intercept: bool) -> Solution:
+    def regress(self, X: Floats, y: Floats) -> Solution:
         L = self.whitener
-        weighted = least_squares(X, y, L.weights, intercept=intercept)
+        weighted = least_squares(X, y, L.weights)
         if not L.correlated:
             return weighted
-        Qe = unitless_rows(X, weighted, unscale_rows(weighted.residuals, L.weights))
-        return gls_solution(X, weighted, Qe, triangular_factor(L.whiten(Qe)), L)[0]
+        Qe = unitless_rows(X, weighted)
+        return gls_solution(X, weighted, triangular_factor(L.whiten(Qe)), L)
 
     @quiet
     def log_lik_of(self, y: Floats) -> float:

@@ -32,7 +32,7 @@ from purereg.fits.fit import issue_warnings
 from purereg.fits.solve_frame import solve_frame
 from purereg.fits.wald import WaldFit
 from purereg.formula import Frame, model_frame
-from purereg.numerics.scaling import norm, unscale_rows
+from purereg.numerics.scaling import norm
 from purereg.printing import Text, number, p_value
 from purereg.solvers.robust.batch import Batch
 
@@ -56,8 +56,7 @@ def lm(formula: str, data: Any, *, weights: Any = None) -> "LinearFit":
 def fit_linear(frame: Frame) -> "LinearFit":
     """Least squares on the rows and columns that a formula has made."""
     solution = solve_frame(frame)
-    residuals = unscale_rows(solution.residuals, frame.weights)
-    return LinearFit(frame, solution, solution.centred_coef, residuals, solution.exact)
+    return LinearFit(frame, solution, solution.centred_coef, solution.residuals, solution.exact)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

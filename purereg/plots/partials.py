@@ -61,7 +61,7 @@ def shares(fit: Fit, terms: Sequence[str]) -> Iterator[Floats]:
         if margins:
             own, lower = design.assign == k + 1, np.isin(design.assign, [0, *margins])
             share = centred_product(X[:, own], centre[own], b[own])
-            explained = least_squares(X[:, lower], share, intercept=design.intercept)
+            explained = least_squares(X[:, lower], share)
             b[lower] += explained.centred_coef.slopes
             left[k] = explained.residuals
     for k in map(design.terms.index, terms):

@@ -22,7 +22,6 @@ Golub (1965), Numer. Math. 7, 206.
 (np.float64(1.5), 2)
 """
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,9 +40,7 @@ from purereg.solvers.qr import factor_of_blocks
 
 
 @quiet
-def least_squares(
-    X: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None, *, intercept: bool | None = None
-) -> "Solution":
+def least_squares(X: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None) -> "Solution":
     """Minimise Σ w (y - Xb)². The result has `coef`, `residuals` and `rank`.
 
     X holds its own column of ones; put it first, so that the other columns can be centred.
@@ -67,16 +64,17 @@ def least_squares(
 
     b = inverse @ z
     b, inverse, residuals = refine(data, b, inverse, lengths)
-    length = math.sqrt(residuals @ residuals)
+    length = data.length(residuals)
     exact = len(kept) == n or bool(length <= noise[p] + np.abs(b) @ noise[:p])
     if exact:
-        residuals[:], length = 0, 0.0
+        residuals[slice(None) if weights is None else weights > 0], length = 0, 0.0
         z = np.where(np.abs(z) > noise[p], z, 0.0)
 
     coef, basis = in_original_units(data, b, inverse)
     unit = float(data.scale[p]) * data.root_scale
-    residuals *= unit
-    return Solution(coef, basis, kept, aliases, z * unit, residuals, length * unit, exact)
+    residuals *= data.scale[p]
+    weighted = scale_rows(residuals, weights)
+    return Solution(coef, basis, kept, aliases, z * unit, residuals, weighted, length * unit, exact)
 
 
 def in_original_units(data: Rescaled, b: Floats, inverse: Floats) -> tuple[CentredCoef, Basis]:
@@ -91,15 +89,16 @@ def in_original_units(data: Rescaled, b: Floats, inverse: Floats) -> tuple[Centr
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Solution:
-    """What least squares found. Residuals and effects refer to the weighted rows."""
+    """What least squares found."""
 
     centred_coef: CentredCoef
     basis: Basis  # makes the weighted rows orthonormal: Q = √w · basis.coordinates(X)
     kept: Ints  # the columns that are not aliased
     aliases: Floats  # the regression of each aliased column on the kept ones
     effects: Floats  # Qᵀy: its squares are the sequential sums of squares
-    residuals: Floats
-    residual_norm: float
+    residuals: Floats  # y - Xb
+    whitened_residuals: Floats  # those of the weighted rows
+    residual_norm: float  # the length of those
     exact: bool  # nothing but rounding error was left of y; the residuals are then 0
 
     @property

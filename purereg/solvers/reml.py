@@ -41,7 +41,7 @@ from purereg.covariance.rows import Rows
 from purereg.covariance.structure import Structure
 from purereg.covariance.whitener import Whitener
 from purereg.errors import PureregError, check_choice, quiet
-from purereg.numerics.scaling import norm, scale_rows, unscale_rows
+from purereg.numerics.scaling import norm, scale_rows
 from purereg.numerics.triangular import invert
 from purereg.progress import with_progress
 from purereg.solvers.inputs import as_weights, regression_arrays
@@ -99,22 +99,22 @@ def maximise_likelihood(
 ) -> "Estimate":
     """Find the θ at which ℓ is highest, and correct the ordinary least-squares fit for it."""
     check_estimable(ordinary, errors)
-    Qe = unitless_rows(X, ordinary, unscale_rows(ordinary.residuals, errors.weights))
+    Qe = unitless_rows(X, ordinary)
     likelihood = Likelihood(Qe, errors, restricted)
     optimum = find_optimum(likelihood, errors, start, likelihood.rough)
 
     L, N = errors.fitted_whitener(optimum.theta), likelihood.N
     log_lik, triangle = profile_likelihood(L, Qe, N, restricted)
     check_computed(float(log_lik), errors)
-    solution, residuals = gls_solution(X, ordinary, Qe, triangle, L)
+    solution = gls_solution(X, ordinary, triangle, L)
     # Back in the units of X and y, r grows by ‖e‖, and det R by that of the ordinary fit.
     log_lik -= N * np.log(ordinary.residual_norm)
     if restricted:
         log_lik -= ordinary.log_det / 2
-    return Estimate(solution, residuals, errors, optimum, float(log_lik), restricted)
+    return Estimate(solution, errors, optimum, float(log_lik), restricted)
 
 
-def unitless_rows(X: Floats, solution: Solution, residuals: Floats) -> Floats:
+def unitless_rows(X: Floats, solution: Solution) -> Floats:
     """[Q₀, e/‖e‖], from a solution's orthonormal basis and its residuals, to stand in for [X y].
 
     It has the same span, so ℓ differs by a constant. But units, offsets and aliased columns are
@@ -123,14 +123,12 @@ def unitless_rows(X: Floats, solution: Solution, residuals: Floats) -> Floats:
     Qe = np.empty((len(X), solution.rank + 1), order="F")
     for rows in row_blocks(len(X)):
         Qe[rows, :-1] = solution.basis.coordinates(X[rows])
-    Qe[:, -1] = residuals / (solution.residual_norm or 1.0)
+    Qe[:, -1] = solution.residuals / (solution.residual_norm or 1.0)
     return Qe
 
 
-def gls_solution(
-    X: Floats, ordinary: Solution, Qe: Floats, triangle: Floats, L: Whitener
-) -> tuple[Solution, Floats]:
-    """Generalised least squares, from the triangle of L [Q₀ e]: its solution and plain residuals.
+def gls_solution(X: Floats, ordinary: Solution, triangle: Floats, L: Whitener) -> Solution:
+    """Generalised least squares, from the triangle of L [Q₀ e].
 
     R⁻¹z is its coefficients less the ordinary ones, in the basis Q₀. And L Q₀R⁻¹ is orthonormal.
     """
@@ -138,23 +136,23 @@ def gls_solution(
     R, z, r = triangle[:-1, :-1], triangle[:-1, -1] * unit, triangle[-1, -1] * unit
     whitened_basis = Basis(basis.centre, basis.matrix @ invert(R))
     correction = whitened_basis.matrix @ z
-    residuals = Qe[:, -1] * unit - centred_product(X, basis.centre, correction)  # X @ correction
-    solution = replace(
+    residuals = ordinary.residuals - centred_product(X, basis.centre, correction)  # X @ correction
+    return replace(
         ordinary,
         centred_coef=replace(coef, slopes=coef.slopes + correction),
         basis=whitened_basis,
         effects=R @ ordinary.effects + z,
-        residuals=L.whiten(residuals),
+        residuals=residuals,
+        whitened_residuals=L.whiten(residuals),
         residual_norm=abs(float(r)),
     )
-    return solution, residuals
 
 
 def refit_to_fitted_values(X: Floats, ordinary: Solution, estimate: "Estimate") -> "Estimate":
     """For a variance that follows the fitted values: refit with the new ones until they settle."""
     errors, restricted = estimate.errors, estimate.restricted
     followed, share, last_move = errors.rows.covariate(None), 1.0, None
-    y = followed + unscale_rows(ordinary.residuals, errors.weights)
+    y = followed + ordinary.residuals
     for _ in range(MAX_ITERATIONS):
         move = (y - estimate.residuals) - followed
         if norm(scale_rows(move, estimate.weights)) < SETTLED * estimate.solution.residual_norm:
@@ -177,13 +175,11 @@ class Estimate:
     """The result of `reml`.
 
     solution    least squares on the whitened rows
-    residuals   y - Xβ, not whitened
     errors      the model V(θ), and `optimum` its estimate
     log_lik     ℓ there, `restricted` or not
     """
 
     solution: Solution
-    residuals: Floats
     errors: ErrorModel
     optimum: Optimum
     log_lik: float
@@ -193,6 +189,11 @@ class Estimate:
     def coef(self) -> Floats:
         """β; NaN for a column that is aliased with earlier ones."""
         return self.solution.coef
+
+    @property
+    def residuals(self) -> Floats:
+        """y - Xβ, not whitened."""
+        return self.solution.residuals
 
     @property
     def sigma(self) -> float:
@@ -222,11 +223,15 @@ class Estimate:
 
 
 class Likelihood:
-    """`profile_likelihood` as a function of θ, for many θ's at once."""
+    """`profile_likelihood`, up to a constant, for many θ's at once."""
 
     def __init__(self, Xy: Floats, errors: ErrorModel, restricted: bool) -> None:
         n, p = len(Xy), Xy.shape[1] - 1
         self.N, self.restricted = n - p if restricted else n, restricted
+        if errors.weights is not None:
+            # The weights' unit would add a large constant to ℓ, and cost its differences digits.
+            unit = errors.weights.max()
+            Xy, errors = Xy * unit**0.5, replace(errors, weights=errors.weights / unit)
         self.Xy, self.model = shrink(Xy, errors)  # if it can, fewer rows with the same ℓ
         # With many rows to a coefficient, estimating β hardly moves the peak. So where the columns
         # are costly, the residuals alone can show roughly where it is.

@@ -20,9 +20,9 @@ def with_ones(*columns):
     return np.column_stack([np.ones(len(columns[0])), *columns])
 
 
-def assert_exact(X, y, rtol, intercept=True, w=None):
+def assert_exact(X, y, rtol, w=None):
     coef, rss, diagonal = exact_least_squares(X, y, 1 if w is None else w)
-    solution = least_squares(X, y, w, intercept=intercept)
+    solution = least_squares(X, y, w)
     assert_allclose(solution.centred_coef.coef, coef, rtol=rtol)
     assert_allclose(solution.residual_norm**2, rss, rtol=rtol)
     assert_allclose(row_norms(solution.basis.to_coef) ** 2, diagonal, rtol=rtol)
@@ -59,14 +59,14 @@ def test_timestamps_need_no_intercept_to_keep_their_digits(w):
     rng = np.random.default_rng(1)
     site = np.arange(40) % 2
     X = np.column_stack([site, 1 - site, 1.7e9 + np.arange(40)])
-    assert_exact(X, np.arange(40) + rng.normal(size=40), 1e-12, intercept=False, w=w)
+    assert_exact(X, np.arange(40) + rng.normal(size=40), 1e-12, w=w)
 
 
 def test_refinement_across_blocks_of_rows():
     x = np.arange(9000) / 1024 + 1
     X = x[:, None] ** np.arange(4)  # every product here is exact
     wiggle = np.resize([1.0, -4, 6, -4, 1], 9000)  # orthogonal to all cubics
-    solution = least_squares(X, X @ [1.0, 2, 3, 4] + 1e6 * wiggle, intercept=True)
+    solution = least_squares(X, X @ [1.0, 2, 3, 4] + 1e6 * wiggle)
     assert_allclose(solution.centred_coef.coef, [1, 2, 3, 4], rtol=1e-14)
 
 
@@ -77,7 +77,7 @@ def test_seconds_beside_days_lose_one_column_in_either_order(span, digits):
     days = np.array([float(f"{d:.{digits}g}") for d in seconds / 86400])
     y = np.cos(np.arange(11.0))
     for X in (with_ones(seconds, days), with_ones(days, seconds)):
-        assert least_squares(X, y, intercept=True).kept.tolist() == [0, 1]
+        assert least_squares(X, y).kept.tolist() == [0, 1]
 
 
 @given(seeds, st.integers(0, 9))
@@ -85,7 +85,7 @@ def test_combinations_are_dropped_left_to_right(seed, power):
     a, b, c, y = np.random.default_rng(seed).normal(size=(4, 12))
     a = a + 10.0**power
     X = with_ones(a, np.zeros(12), b, 0.3 * a - b + 0.1, c, c / 7, np.full(12, 0.1))
-    solution = least_squares(X, y, intercept=True)
+    solution = least_squares(X, y)
     assert solution.kept.tolist() == [0, 1, 3, 5]
     assert solution.estimable(X, np.ptp(X, axis=0)).all()
 
@@ -93,7 +93,7 @@ def test_combinations_are_dropped_left_to_right(seed, power):
 def test_a_dummy_trap_is_found_among_many_rows():
     level = np.sort(np.random.default_rng(0).integers(7, size=100_000))
     X = with_ones(0.1 * (level[:, None] == np.arange(7)))
-    assert least_squares(X, np.sin(np.arange(100_000)), intercept=True).kept.tolist() == [*range(7)]
+    assert least_squares(X, np.sin(np.arange(100_000))).kept.tolist() == [*range(7)]
 
 
 @given(seeds, st.integers(1, 300))
@@ -144,3 +144,8 @@ def test_aliased_columns_are_found_across_panels(seed, shape):
 def test_bad_input_is_named(y, weights, message):
     with pytest.raises(PureregError, match=message):
         least_squares([[1], [1], [1]], y, weights)
+
+
+def test_residuals_are_not_weighted_even_where_the_weight_is_zero():
+    solution = least_squares([[1], [1], [1]], [1, 6, 9], [4, 1, 0])
+    assert_allclose([*solution.coef, *solution.residuals], [2, -1, 4, 7])

@@ -38,25 +38,22 @@ SEVERE_IN_COLUMNS = 1e5  # beyond this, one step is not enough
 def refine(
     data: Rescaled, b: Floats, inverse: Floats, lengths: Floats
 ) -> tuple[Floats, Floats, Floats]:
-    """b, R⁻¹ and the weighted residuals, refined only where that pays.
+    """b, R⁻¹ and the residuals, refined only where that pays.
 
     Cancellation is the size of the terms of xⱼ - Σ bₖxₖ, or of y - Xb, over what is left of them.
     `lengths` are those of the columns of [X y].
     """
     residuals = (data.y - data.centre[-1]) / data.scale[-1]
     residuals -= centred_product(data.X, data.centre[:-1], b / data.scale[:-1])
-    residuals = scale_rows(residuals, data.weights)
     in_columns = math.sqrt(max((lengths[:-1] ** 2 @ inverse**2).tolist(), default=0.0))
     terms = math.hypot(lengths[-1], *(b * lengths[:-1]).tolist())
-    in_residual = terms / (residuals @ residuals) ** 0.5
 
     if in_columns > HARMLESS_IN_INVERSE and len(residuals) > inverse.shape[1]:
         inverse = refine_inverse(data, inverse)
-    if in_columns > HARMLESS_IN_COLUMNS or in_residual > HARMLESS_IN_RESIDUAL:
+    if in_columns > HARMLESS_IN_COLUMNS or terms > HARMLESS_IN_RESIDUAL * data.length(residuals):
         # Each step multiplies the error by about ε times the cancellation in the columns.
         for _ in range(1 if in_columns < SEVERE_IN_COLUMNS else 3):
             b, residuals = refine_solution(data, inverse, b)
-        residuals = scale_rows(residuals, data.weights)
     return b, inverse, residuals
 
 

@@ -54,6 +54,11 @@ class Rescaled:
     weights: Floats | None  # the user's, over root_scale²
     root_scale: float
 
+    def length(self, residuals: Floats) -> float:
+        """√(Σ w e²)."""
+        weighted = residuals if self.weights is None else residuals * self.weights
+        return math.sqrt(residuals @ weighted)
+
     def noise(self, lengths: Floats) -> Floats:
         """The rounding error in columns that now have these lengths (rank.py)."""
         # Centring subtracted a multiple of the intercept's column, whose length is lengths[0].
