@@ -114,11 +114,14 @@ def test_words_below_the_header_do_not_make_it_a_title(text):
     [
         ("land,1990,2000\nA,1995,5\nB,12,2001\n", ("land", "1990", "2000")),
         ("land,2019,2020\nA,1950,1980\nB,1890,1900\n", ("land", "2019", "2020")),
+        ("Table 2. Yields, 2020\n\n% cover,y\n3.1,5\n0.3,1\n", ("% cover", "y")),
+        ("Table 2. Yields, 2020\n\nn,x,2019\n1,4,5\n2,7,8\n3,1,1\n", ("n", "x", "2019")),
+        ("Survey;\nx;y\n1;\n2;\n3;\n4;7\n", ("x", "y")),
         (",0,1\n0,4.5,5\n1,7,8\n", ("0", "1")),
         ("id,1,2\n1,4,5\n2,7,8\n3,1,1\n", ("id", "1", "2")),
     ],
 )
-def test_names_that_are_numbers(text, names):
+def test_the_header_is_told_from_titles_and_rows(text, names):
     assert read(text).columns == names
 
 
@@ -152,6 +155,11 @@ def test_a_comment_among_the_rows_is_left_out_aloud():
 def test_a_last_row_with_only_a_name_is_a_row():
     table = read("name\tlight\tsoil\nAbies alba\t3\t5\nPoa annua\t7\t4\nViola alba\t\t\n")
     assert table["name"].tolist() == ["Abies alba", "Poa annua", "Viola alba"]
+
+
+def test_signs_and_colons_do_not_make_a_row_a_rule_or_a_note():
+    assert read("a,b,y\n+,-,1\n--,++,\n-,+,3\n")["a"].tolist() == ["+", "--", "-"]
+    assert read("g,y\nnone,1\nsham,2\ndose: high,9\n")["y"].tolist() == [1, 2, 9]
 
 
 def test_among_words_only_na_itself_is_missing():

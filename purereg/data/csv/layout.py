@@ -28,6 +28,7 @@ _UNSPLIT = re.compile(r"[;|\t]|  |\d \"|,(?:(?!\d)|(?<!\d,))|\0-?[\d.]+ (?!\d\d\
 _REMARK = re.compile(r"[*#](?!N/A)|[^\W\d][\w ]*:(?: |$)")  # a footnote, or "Source: ..."
 _SENTENCE = re.compile(r"[A-Z]\S*(?: [a-z\d]\S*)+ *$")
 _YEAR = re.compile(r"(?:1[89]|20)\d\d$")
+_NAME = re.compile(rf"(?!\()\D*[^\W\d]|{_YEAR.pattern}")
 _GAPS = {"", "nan", *MISSING}
 
 
@@ -66,7 +67,8 @@ class Layout:
         widths = Counter(map(len, rows + 5 * numbered))  # prose counts for less
         self.width = max(reversed(widths), key=widths.__getitem__, default=0)  # a title loses a tie
         full = [cells for cells in rows if len(cells) == self.width]
-        self.typical = [cells for cells in numbered if len(cells) == self.width][-10:] or full[-10:]
+        typical = [cells for cells in numbered if len(cells) == self.width]
+        self.typical = (typical if len(typical) > (sep != BLANKS) else full)[-10:]
         columns = list(enumerate(zip(*self.typical, strict=True)))
         self.used = [j for j, cells in columns if 2 * cells.count("") <= len(cells)]
         self.numeric = [j for j, cells in columns if 2 * sum(map(is_number, cells)) >= len(cells)]
@@ -101,11 +103,10 @@ class Layout:
         if not above or (cells[0] and not _YEAR.match(above[0])):
             return "r"
         # Years are names, as are 0, 1, 2 after an empty corner, unless the rows have the like.
-        last = [self.typical[-1][j] for j in self.numeric]
-        are_years = all(map(_YEAR.match, above)) and not all(map(_YEAR.match, last))
-        return (
-            "n" if are_years or (_count_up([*filter(None, above)]) and not _count_up(last)) else "r"
-        )
+        lines = [above, *([row[j] for j in self.numeric] for row in self.typical if row != cells)]
+        years = [all(map(_YEAR.match, line)) for line in lines]
+        runs = [_count_up([*filter(None, line)]) for line in lines]
+        return "n" if any(like[0] and not any(like[1:]) for like in (years, runs)) else "r"
 
     def _find_top(self, sample: list[Row], kinds: str, header: bool) -> tuple[int, list[str]]:
         """The header's place in the sample, and its names; for want of one, the first row's."""
@@ -120,7 +121,7 @@ class Layout:
         choices += [i for i in (first - 1, above - 1, above - 2) if i >= 0]
         for i in sorted(choices, key=lambda i: is_number(sample[i][1][0])):
             names = self._names(sample[i])
-            is_title = kinds[i : i + 2] == "nn" and self._is_title(sample[i : i + 3])
+            is_title = kinds[i : i + 2] in ("nn", "xn") and self._is_title(sample[i : i + 3])
             is_bare = not self.numeric or (self.numeric == [0] and not names[0])  # R's row numbers
             kind = kinds[i] if names == sample[i][1] else self._kind(names)
             if not is_title and kind == ("r" if is_bare else "n"):
@@ -140,8 +141,8 @@ class Layout:
             else spaced == [True, False]
         )
         is_apart = below.start - own.stop > max(after.start - below.stop, 0)
-        has_holes = any(not cells[j] for j in self.used if j)
-        are_words = all(re.match(rf"[^\W\d]|{_YEAR.pattern}", names[j]) for j in self.numeric)
+        has_holes = any(name and not cell for cell, name in zip(cells[1:], names[1:], strict=False))
+        are_words = all(_NAME.match(names[j]) for j in self.numeric)
         return bool(is_prose or _REMARK.match(cells[0]) or is_apart or has_holes) and are_words
 
     def _names(self, row: Row) -> list[str]:
@@ -168,7 +169,8 @@ class Layout:
             row = self.lines[i] and next(records(self.lines, range(i, i + 1), self.sep), None)
             kind, cell = (self._kind(row[1]), row[1][0]) if row else ("p", "")
             is_remark = _REMARK.match(cell) and not _REMARK.match(self.typical[0][0])
-            if kind in "pc" or (is_remark and (kind != "r" or ":" in cell)):
+            is_prose = ":" in cell and (self.sep == BLANKS or f"{self.sep} " in self.lines[i])
+            if kind in "pc" or (is_remark and (kind != "r" or is_prose)):
                 stop = i
             elif kind in "rx":
                 break

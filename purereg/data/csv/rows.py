@@ -21,7 +21,7 @@ from purereg.progress import with_progress
 
 BLANKS = " "  # as a separator: any run of spaces and tabs
 CHUNK = 1000  # lines cut at a time: their cells stay in the cache, and never all exist at once
-_RULE = re.compile(r"[#\s]*|(?=[\W_]*$).*[-=_*~`]{2}.*")  # or an empty row
+_RULE = re.compile(r"[#\s]*|(?=[\W_]*$).*[-=_*~`:]{3}.*")  # or an empty row
 _NO_WORD = re.compile(r"\0[^\0a-zA-Z0-9]*\0")
 
 
