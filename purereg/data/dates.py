@@ -69,22 +69,17 @@ def read_dates(cells: Sequence[str], order: str | None) -> NDArray[np.datetime64
     if not fitting:
         closest = min(failures.values(), key=np.count_nonzero)
         raise CellError(np.argmax(closest), "dates, but", "correct it")
-    if unit == "M" and order is None:
-        _refuse_yearless(fields)
+    if unit == "M" and order is None and (short := fields["y"] < 0).any():
+        # Jan-24 may be a day. It is a month if some such number is no day, or the months run first.
+        numbers, months = (np.unique(fields[name][short]) for name in "cm")
+        if 1 <= numbers[0] <= numbers[-1] <= 31 and len(months) <= len(numbers):
+            fix = "write them as 2024-01, or pass read_csv dates='dmy' if the number is a year"
+            raise CellError(np.argmax(short), "ambiguous dates:", fix)
     for other in fitting[1:]:
         for place in np.flatnonzero(other != fitting[0])[:1]:
             fix = "write them as 2024-01-31, or pass read_csv dates='dmy', 'mdy' or 'ymd'"
             raise CellError(place, "ambiguous dates:", fix)
     return fitting[0].astype(f"M8[{'D' if unit == 'M' else unit}]")
-
-
-def _refuse_yearless(fields: dict[str, NDArray[Any]]) -> None:
-    """Jan-24 may be a day. It is a month if some such number is no day, or the months run first."""
-    short = fields["y"] < 0
-    numbers, months = (sorted(set(fields[name][short].tolist())) for name in "cm")
-    if short.any() and 1 <= numbers[0] <= numbers[-1] <= 31 and len(months) <= len(numbers):
-        fix = "write them as 2024-01, or pass read_csv dates='dmy' if the number is a year"
-        raise CellError(np.argmax(short), "ambiguous dates:", fix)
 
 
 def _match(shape: str) -> re.Match[str] | None:
@@ -96,9 +91,7 @@ def _match(shape: str) -> re.Match[str] | None:
 def _fields(cells: Sequence[str]) -> tuple[dict[str, NDArray[Any]], str]:
     """Each cell's numbers, and the finest unit among them. A day or month not given is -1."""
     shapes, codes = encode("\0".join(cells).translate(_ZEROS).split("\0"))
-    fields = {name: np.zeros(len(cells), dtype=np.int32) for name in _FIELDS}
-    for name in "ymdabc":
-        fields[name] -= 1
+    fields = {name: np.full(len(cells), -(name in "ymdabc"), np.int32) for name in _FIELDS}
     texts, seen = np.array(cells, dtype=object), set()
     for code, shape in enumerate(shapes):
         rows, match = np.flatnonzero(codes == code), _match(shape)

@@ -26,7 +26,6 @@ NUMBER = {
     for decimal, other in OTHER_MARK.items()
 }
 _ANY = f"{NUMBER['.']}|{NUMBER[',']}"
-_IS_NUMBER = re.compile(rf"(?=[^a-hj-zA-HJ-Z])(?:-?\d+\.\d+|{_ANY})").fullmatch
 # A unit starts with a letter. One letter with no space before it is more often a code, as in 12B.
 _UNIT = r"(?: (?:[^\W\d]|°)|(?!st$|nd$|rd$|th$)(?:[^\W\d_]{2}|[°ghkKlLmMs]))[^\d ]{0,11}[23]?"
 # An amount with a currency, a percent sign, a unit or an accountant's brackets.
@@ -39,7 +38,10 @@ _AMOUNT = (
 
 def is_number(cell: str) -> bool:
     """Whether a cell is a number under either decimal mark."""
-    return cell.replace(".", "", 1).isdecimal() or _IS_NUMBER(cell) is not None
+    if cell[:1].isalpha():
+        return cell.lower() in ("inf", "infinity")
+    is_plain = cell.removeprefix("-").replace(".", "", 1).isdecimal()
+    return is_plain or re.fullmatch(_ANY, cell) is not None
 
 
 def share_units(cells: Sequence[str]) -> bool:

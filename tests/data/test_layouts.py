@@ -201,6 +201,10 @@ def test_a_row_that_is_a_sum_by_chance_stays(values):
     assert len(read(pr.Table({"x": values, "y": np.ones(len(values))}).to_csv())) == len(values)
 
 
+def test_a_group_called_average_keeps_its_rows_at_the_mean():
+    assert len(read("g,y\nAverage,5\nGood,7\nPoor,3\nAverage,5\n")) == 4
+
+
 @pytest.mark.parametrize("code", ["-99", "-999", "-9999", "-99.99", "-999.0"])
 def test_a_code_for_missing_is_refused_when_used(code):
     text = f"x,y\n1,2\n{code},4\n3,5\n{code},8\n700,9\n"

@@ -230,6 +230,11 @@ def test_what_is_not_one_table():
         Source(pd.DataFrame([[1, 2]], columns=["x", "x"])).column("x")
 
 
+def test_whole_numbers_beside_floats_in_a_frame_stay_exact():
+    source = Source(pd.DataFrame({"x": [0.5, 1.5], "id": [2**60, 2**60 + 1]}))
+    assert (source.column("x").tolist(), len(source.factor("id").levels)) == ([0.5, 1.5], 2)
+
+
 def test_a_pandas_column_may_share_its_name_with_a_method():
     frame = pd.DataFrame({"collect": [1], "column_names": [2], "dtype": [3], 7: [4]})
     assert [Source(frame).column(name)[0] for name in Source(frame).names] == [1, 2, 3, 4]

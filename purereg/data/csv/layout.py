@@ -16,7 +16,7 @@ them looks as if it still had to be split. Within a reading, each line is of one
 import re
 from collections import Counter
 from contextlib import suppress
-from itertools import filterfalse
+from itertools import pairwise
 
 from purereg.data.csv.cells import MISSING
 from purereg.data.csv.rows import BLANKS, Row, is_comment, records
@@ -26,7 +26,7 @@ from purereg.errors import PureregError
 SAMPLES = {4: 8, 100: 50, 2000: 0}  # so many lines are enough, if they are at least so regular
 _UNSPLIT = re.compile(r"[;|\t]|  |\d \"|,(?:(?!\d)|(?<!\d,))|\0-?[\d.]+ (?!\d\d\d[ .,\0])[-\d]")
 _REMARK = re.compile(r"[*#](?!N/A)|[^\W\d][\w ]*:(?: |$)")  # a footnote, or "Source: ..."
-_SENTENCE = re.compile(r"[A-Z]\S*(?: [a-z\d]\S*)+ *$")
+_SENTENCE = re.compile(r"[A-Z]\S*(?: [a-z\d]\S*)+ *$")  # one capital, and single spaces
 _YEAR = re.compile(r"(?:1[89]|20)\d\d$")
 _NAME = re.compile(rf"(?!\()\D*[^\W\d]|{_YEAR.pattern}")
 _GAPS = {"", "nan", *MISSING}
@@ -97,7 +97,7 @@ class Layout:
         if len(self.used) > 1 and not any(cells[1:]) and not is_number(cells[0]):
             return "p" if 0 in self.numeric and cells[0] not in _GAPS else "l"
         above = [cells[j] for j in self.numeric]
-        if not _GAPS.issuperset(filterfalse(is_number, above)):
+        if not all(map(is_number, set(above) - _GAPS)):
             numbers = [cell for cell in cells if is_number(cell) and not _YEAR.match(cell)]
             return "n" if 2 * len(numbers) < len(cells) or _count_up(numbers) else "r"
         if not above or (cells[0] and not _YEAR.match(above[0])):
@@ -134,12 +134,9 @@ class Layout:
         Otherwise the next is a row of units, or one with a stray cell.
         """
         (own, cells), (below, names), (after, _) = rows[0], rows[1], rows[-1]
-        spaced = [f"{self.sep} " in self.lines[span.start] for span in (own, below)]
-        is_prose = (
-            _SENTENCE.match(self.lines[own.start])
-            if self.sep == BLANKS
-            else spaced == [True, False]
-        )
+        line = self.lines[own.start]
+        spaced = [f"{self.sep} " in text for text in (line, self.lines[below.start])]
+        is_prose = _SENTENCE.match(line) if self.sep == BLANKS else spaced == [True, False]
         is_apart = below.start - own.stop > max(after.start - below.stop, 0)
         has_holes = any(name and not cell for cell, name in zip(cells[1:], names[1:], strict=False))
         are_words = all(_NAME.match(names[j]) for j in self.numeric)
@@ -154,7 +151,7 @@ class Layout:
             return names
         # R's write.table leaves that cell out. But a comma inside every row would look the same.
         labels = [cells[0] for cells in self.typical]
-        are_labels = 0 not in self.numeric or (_count_up(labels) and int(labels[0]) < 1000)
+        are_labels = 0 not in self.numeric or (_count_up(labels) and float(labels[0]) < 1000)
         is_plain = self.sep != "," or "." in "".join(map("".join, self.typical))
         is_quoted = all(line[:1] == '"' for line in self.lines[own.stop - 1 : own.stop + 1])
         is_likely = is_quoted or (are_labels and is_plain and len(names) > 1 < len(labels))
@@ -179,5 +176,5 @@ class Layout:
 
 def _count_up(cells: list[str]) -> bool:
     """Whether these are two or more whole numbers in succession."""
-    first = int(cells[0]) if len(cells) > 1 and cells[0].isdecimal() and len(cells[0]) < 9 else -1
-    return first >= 0 and cells == [str(first + i) for i in range(len(cells))]
+    are_whole = len(cells) > 1 and all(cell.isdecimal() for cell in cells)
+    return are_whole and all(float(b) - float(a) == 1 for a, b in pairwise(cells))

@@ -105,8 +105,7 @@ def _cut(
             if layout.sep == "\t" and not sep:
                 return _cut(text, BLANKS, skip, header)
         raise
-    if any(lines[body.stop :]):
-        notes += [own.start for own, _ in records(lines, range(body.stop, len(lines)), layout.sep)]
+    notes += [own.start for own, _ in records(lines, range(body.stop, len(lines)), layout.sep)]
     if notes:
         first = f"line {notes[0] + 1}: {lines[notes[0]]!r:.60}"
         warn(f"left out {counted(len(notes), 'line')} of notes, from {first}")

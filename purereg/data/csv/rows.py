@@ -23,8 +23,6 @@ BLANKS = " "  # as a separator: any run of spaces and tabs
 CHUNK = 1000  # lines cut at a time: their cells stay in the cache, and never all exist at once
 _RULE = re.compile(r"[#\s]*|(?=[\W_]*$).*[-=_*~`:]{3}.*")  # or an empty row
 _NO_WORD = re.compile(r"\0[^\0a-zA-Z0-9]*\0")
-
-
 Row = tuple[range, list[str]]  # the lines that it takes up, and its cells
 
 
@@ -49,7 +47,11 @@ def split_columns(
                 elif fits:
                     rows[own.start + 1] = cells[:width] + [""] * (width - len(cells))
                 else:
-                    raise PureregError(_ragged(own.start + 1, cells, named))
+                    raise PureregError(
+                        f"line {own.start + 1} has {counted(len(cells), 'cell')} but the table has "
+                        f"{named}: {cells!s:.80}; give each row one cell a column, and quote a "
+                        "cell that holds the separator (or see sep= and skip= in read_csv)"
+                    )
                 if own.stop >= chunk.stop:  # the last row may reach into the next chunk
                     done = own.stop
                     break
@@ -58,14 +60,6 @@ def split_columns(
         chunks += [columns] if columns else []
     columns = list(map("\0".join, zip(*chunks, strict=True))) or [""] * width
     return columns, np.concatenate(numbers), comments
-
-
-def _ragged(line: int, cells: list[str], width: int) -> str:
-    return (
-        f"line {line} has {counted(len(cells), 'cell')} but the table has {width}: {cells!s:.80}; "
-        "give each row one cell a column, and quote a cell that holds the separator (or see sep= "
-        "and skip= in read_csv)"
-    )
 
 
 def records(lines: list[str], span: range, sep: str) -> Iterator[Row]:

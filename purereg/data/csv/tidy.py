@@ -17,7 +17,7 @@ from purereg.data.spelling import ticked
 from purereg.data.table import Table
 from purereg.errors import warn
 
-_SUMMARY = re.compile(r"(?i)(?:grand )?totals?\b.*|(?:sum|all|overall|mean|average):?")
+_SUMMARY = re.compile(r"(?i)(?:(?:grand )?totals?|sum|all|overall|mean|average)(?::| \(.*)?")
 ROUNDING = 0.005  # how far, relatively, a printed total may be from the sum of its printed parts
 MOST_GROUPS = 100  # a column with more distinct texts is taken for names or free text
 
@@ -39,8 +39,8 @@ def _summaries(table: Table) -> list[int]:
         return []
     texts = [c for c in (*columns, table._labels.values) if getattr(c, "dtype", None) == "O"]
 
-    def is_named(row: int) -> bool:
-        return any(_SUMMARY.fullmatch(str(text[row])) for text in texts)
+    def is_named(row: int) -> bool:  # a name that recurs, as "Average" may, is a group's
+        return any(_SUMMARY.fullmatch(str(c[row])) and (c == c[row]).sum() == 1 for c in texts)
 
     while n > 2 and is_named(n - 1):
         n -= 1
@@ -80,15 +80,12 @@ def _doubt_spellings(table: Table, lines: Ints) -> None:
             or len(set(cells[:1000])) > MOST_GROUPS
         ):
             continue
-        seen: dict[str, str] = {}
-        for cell in dict.fromkeys(cells.tolist()):
+        seen, texts = dict[str, str](), cells.tolist()
+        for cell in dict.fromkeys(texts):
             if isinstance(cell, str) and len(cell) > 1:  # a and A are often meant to differ
                 key = " ".join(unicodedata.normalize("NFKC", cell).casefold().rstrip(".").split())
                 if seen.setdefault(key, cell) != cell:
-                    row = cells.tolist().index(cell)
-                    warn(
-                        f"column {ticked(name)} has both {seen[key]!r} and {cell!r} "
-                        f"(line {lines[row]}), which are two groups; respell one if "
-                        "they are the same"
-                    )
+                    both = f"{seen[key]!r} and {cell!r} (line {lines[texts.index(cell)]})"
+                    fix = "which are two groups; respell one if they are the same"
+                    warn(f"column {ticked(name)} has both {both}, {fix}")
                     break
