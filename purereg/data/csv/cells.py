@@ -95,7 +95,7 @@ def _read_plain(text: str, style: Style) -> NDArray[Any] | None:
             for gap in (b"\0\0", b"\0NA\0")[: 1 + (b"N" in marks and "NA" in style.missing)]:
                 if gap in data:  # twice, because neighbours share a separator
                     data = data.replace(gap, b"\0nan\0").replace(gap, b"\0nan\0")
-            text = data[1:-1].decode().replace(",", ".")
+            text = (data[1:-1].decode() if len(data) > len(text) + 2 else text).replace(",", ".")
             if not marks and "n" not in text:  # counts parse five times as fast
                 counts = np.fromstring(text.replace("\0", " "), np.int64, sep=" ")
                 if counts.max() < EXACT_INTEGERS:
@@ -134,8 +134,9 @@ def _keep_whole(values: Floats, text: str) -> NDArray[Any]:
 
 
 def _read_cells(cells: list[str], lines: Ints, style: Style) -> NDArray[Any] | Unread:
-    """Any other column. Each distinct cell is read once."""
-    cells, codes = encode(cells)
+    """Any other column. Each distinct cell is read once, where cells repeat at all."""
+    repeats = len(set(cells[:1000])) < 1000
+    cells, codes = encode(cells) if repeats else (cells, np.arange(len(cells)))
     missing = {"", *(spelling.lower() for spelling in style.missing)}
     cells = list(map(str.strip, cells))
     known = ~np.fromiter(map(missing.__contains__, map(str.lower, cells)), bool, len(cells))

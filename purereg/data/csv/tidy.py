@@ -40,7 +40,7 @@ def _summaries(table: Table) -> list[int]:
     texts = [c for c in (*columns, table._labels.values) if getattr(c, "dtype", None) == "O"]
 
     def is_named(row: int) -> bool:  # a name that recurs, as "Average" may, is a group's
-        return any(_SUMMARY.fullmatch(str(c[row])) and (c == c[row]).sum() == 1 for c in texts)
+        return any(_SUMMARY.fullmatch(str(c[row])) and np.sum(c == c[row]) == 1 for c in texts)
 
     while n > 2 and is_named(n - 1):
         n -= 1
