@@ -117,6 +117,12 @@ def noisy_group(rng: Random, x: np.ndarray) -> Data:
     return {"e": rng.normal(size=len(x)) * np.where(lab == "a", 4, 1), "lab": lab}
 
 
+def treated_group(rng: Random, x: np.ndarray) -> Data:
+    """The same, but x marks those rows, so that the slope is their difference from the rest."""
+    x[:] = rng.permutation(len(x)) % 10 == 0
+    return {"e": rng.normal(size=len(x)) * np.where(x, 4, 1)}
+
+
 def subjects(rng: Random, x: np.ndarray) -> Data:
     """Five rows each, in no order, with as much variance between subjects as within."""
     subject = rng.permutation(len(x)) // 5
@@ -131,6 +137,7 @@ FAULTS: dict[str, tuple[str, Callable[[Random, np.ndarray], Data]]] = {
     "bend": ("nonlinearity", bend),
     "7 SD outlier": ("outlier", outlier),
     "noisy group": ("variance", noisy_group),
+    "noisy treated group": ("variance", treated_group),
     "shuffled subjects": ("grouping", subjects),
 }
 

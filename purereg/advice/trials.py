@@ -28,6 +28,7 @@ from purereg.advice.calls import Call
 from purereg.advice.candidates import Candidate, candidates
 from purereg.advice.case import Case
 from purereg.arrays import Ints
+from purereg.data import Factor
 from purereg.distributions import dt
 from purereg.errors import PureregError
 from purereg.fits.fit import Fit
@@ -91,7 +92,7 @@ class Trials:
             return bic(base) - t_bic(fit)
         if candidate.errors == "gross":
             rest = on_rows(base, base.rows[~self.case.outliers.flagged])
-            return bic(base) - gross_bic(rest, base.nobs)
+            return bic(base) - gross_bic(rest, base.nobs) - coincidence(self.case)
         kept = np.isin(base.rows, fit.rows) & (with_outliers | ~self.case.outliers.flagged)
         gain = bic(on_rows(base, base.rows[kept])) - bic(on_rows(fit, base.rows[kept]))
         if candidate.jacobian is not None:
@@ -134,6 +135,15 @@ def gross_bic(rest: Fit, n: int) -> float:
     penalty = getattr(rest, "n_parameters", rest.rank + 1) * math.log(m)
     deviance = (bic(rest) - penalty) * n / m + n * math.log(m / n)  # the same RSS, over n rows
     return float(deviance + penalty + k * (math.log(n) + COST_OF_OUTLIER * k / n))
+
+
+def coincidence(case: Case) -> float:
+    """What outliers pay for being just these rows, if their being one noisy group explains that."""
+    flagged, variance = case.outliers.flagged, case.found.get("variance")
+    columns = case.columns.groups | {x.column: x.values for x in case.columns.predictors}
+    suspects = map(columns.get, variance.suspects if variance else ())
+    gathered = any(isinstance(g, Factor) and len(set(g.codes[flagged])) == 1 for g in suspects)
+    return 2 * math.log(math.comb(len(flagged), int(flagged.sum()))) if gathered else 0.0
 
 
 def t_bic(fit: Fit) -> float:

@@ -26,8 +26,6 @@ from purereg.fits.fit import issue_warnings
 from purereg.formula import model_frame
 from purereg.models.gls_fit import GlsFit
 
-__all__ = ["gls"]
-
 
 @quiet
 def gls(

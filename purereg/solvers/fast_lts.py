@@ -117,9 +117,7 @@ def search(data: Batch, h: int, seed: int, starts: int | None = None) -> Candida
     criterion, rng = trimming(h, data.n), np.random.default_rng(seed)
     finalists = shortlist(data, criterion, starts or affordable_starts(data), rng)
     finalists = descend(data, criterion, finalists, MAX_STEPS)  # stage 3
-    if (
-        h == data.n or data.n > MAX_EXCHANGE_ROWS
-    ):  # no row to exchange, or too little to gain
+    if h == data.n or data.n > MAX_EXCHANGE_ROWS:  # no row to exchange, or too little to gain
         return finalists.best(1)
 
     finalists = finalists.best(exchange_count(data))  # stage 4

@@ -331,3 +331,15 @@ def test_fill_values_in_one_row_do_not_blind_a_resistant_fit(fitter, columns, fa
     fit = FITTERS[fitter]("y ~ x + z", data)
     assert kinds(fit) == expected and "not run" not in status(fit).values()
     assert "row 6" in evidence(fit, "outlier")
+
+
+@pytest.mark.parametrize(("noisy", "remedy"), [(10, "VarIdent('g')"), (0, "pr.rlm")])
+def test_a_small_noisy_group_gets_its_own_variance_but_one_gross_error_does_not(noisy, remedy):
+    remedies = []
+    for seed in range(10):
+        x, e = np.random.default_rng(seed).normal(size=(2, 150))
+        e[:noisy] *= 5
+        e[20] += 9 * (not noisy)
+        fit = pr.lm("y ~ g + x", {"g": ["b"] * 10 + ["a"] * 140, "x": x, "y": x + e})
+        remedies.append(pr.diagnose(fit).findings[0].remedy)
+    assert sum(remedy in each for each in remedies) >= 9

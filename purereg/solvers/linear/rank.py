@@ -30,9 +30,7 @@ class Independent(NamedTuple):
     """The columns of X that are not aliased."""
 
     kept: Ints
-    inverse: (
-        Floats  # R⁻¹ for these, with a row of zeros for each other column, so that its b is 0
-    )
+    inverse: Floats  # R⁻¹ for these, with a row of zeros for each other column, so that its b is 0
     effects: Floats  # Qᵀy for them
     aliases: Floats  # the regression of each other column on them
 
