@@ -12,6 +12,7 @@ import datetime
 import numbers
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from typing import Any, TypeVar
@@ -116,14 +117,15 @@ def distinct_cells(values: NDArray[Any], name: str) -> tuple[list[Any], Ints]:
         cells, codes = encode(values[starts].tolist())
         return cells, codes[np.cumsum(starts) - 1]
     cells = values.tolist()
-    for kind in set(map(type, cells)) if values.dtype.kind not in "UT" else ():
-        if kind.__hash__ is None or issubclass(kind, _UNUSABLE):
-            row = list(map(type, cells)).index(kind)
-            raise PureregError(
-                f"column {ticked(name)} has a {kind.__name__} in row {row + 1}, "
-                "which no model can use"
-            )
-    return encode(cells)
+    with suppress(TypeError):  # a cell that cannot be hashed
+        distinct, codes = encode(cells)
+        if not any(issubclass(kind, _UNUSABLE) for kind in set(map(type, distinct))):
+            return distinct, codes
+    row = next(i for i, c in enumerate(cells) if not c.__hash__ or isinstance(c, _UNUSABLE))
+    raise PureregError(
+        f"column {ticked(name)} has a {type(cells[row]).__name__} in row {row + 1}, "
+        "which no model can use"
+    )
 
 
 def encode(cells: Sequence[Cell]) -> tuple[list[Cell], Ints]:
