@@ -2,7 +2,7 @@
 
     python tests/stored/write.py FOLDER
 
-Run it once for each format, with a release that writes that format. Never rewrite a folder.
+Run it once for each format, in the release that introduces it. Never rewrite a folder.
 """
 
 import json
@@ -49,6 +49,14 @@ def fits(data):
     yield "gls_continuous", pr.gls("y ~ x + g", data, correlation=pr.AR1("clock", "g"))
     yield "gls_boundary", pr.gls("I(t^2) ~ 1", data, correlation=pr.AR1())
     yield "gls_independent", pr.gls("y ~ x", data)
+    yield "gls_arma", pr.gls("y ~ x", data, correlation=pr.ARMA(1, 1, "t"), variance=pr.VarExp("x"))
+    blocks = {"correlation": pr.CompSymm("g"), "variance": [pr.VarIdent("g"), pr.VarPower()]}
+    yield "gls_blocks", pr.gls("y ~ x + C(factor(w), contr.sum)", data, **blocks)
+    spatial = {
+        "correlation": pr.Spatial("x", "t", nugget=0.2),
+        "variance": pr.VarConstPower("x", const=1),
+    }
+    yield "gls_spatial", pr.gls("y ~ cut(x, 2)", data, **spatial)
     yield "rlm", pr.rlm("y ~ x + g", data, weights="w")
     yield "rlm_hampel", pr.rlm("y ~ x", data, psi="hampel", tuning=(1, 3, 6), tol=1e-8)
     yield "rlm_mm", pr.rlm("y ~ wild + g", data, method="MM")
