@@ -216,10 +216,12 @@ class GlsFit(WaldFit):
     @quiet
     def uncertainty(self) -> Uncertainty:
         """The shape of the likelihood around its peak."""
-        Qe = unitless_rows(self.frame.X, self.solution)
-        return Uncertainty(
-            Likelihood(Qe, self.errors, self.method == "REML"), self.errors, self.optimum
-        )
+        Qe, errors = unitless_rows(self.frame.X, self.solution), self.errors
+        if errors.weights is not None:
+            # The weights' unit would add a large constant to ℓ, and cost its differences digits.
+            unit = errors.weights.max()
+            Qe, errors = Qe * unit**0.5, replace(errors, weights=errors.weights / unit)
+        return Uncertainty(Likelihood(Qe, errors, self.method == "REML"), errors, self.optimum)
 
     @frozen_property
     @quiet

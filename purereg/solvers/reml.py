@@ -223,15 +223,11 @@ class Estimate:
 
 
 class Likelihood:
-    """`profile_likelihood`, up to a constant, for many θ's at once."""
+    """`profile_likelihood` as a function of θ, for many θ's at once."""
 
     def __init__(self, Xy: Floats, errors: ErrorModel, restricted: bool) -> None:
         n, p = len(Xy), Xy.shape[1] - 1
         self.N, self.restricted = n - p if restricted else n, restricted
-        if errors.weights is not None:
-            # The weights' unit would add a large constant to ℓ, and cost its differences digits.
-            unit = errors.weights.max()
-            Xy, errors = Xy * unit**0.5, replace(errors, weights=errors.weights / unit)
         self.Xy, self.model = shrink(Xy, errors)  # if it can, fewer rows with the same ℓ
         # With many rows to a coefficient, estimating β hardly moves the peak. So where the columns
         # are costly, the residuals alone can show roughly where it is.
