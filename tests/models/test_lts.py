@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import purereg as pr
-from purereg.solvers.robust.mass_lts import tightest_window
 from purereg.solvers.fast_lts import concentrate, trimming
-from purereg.solvers.robust.starts import elemental_fits
 from purereg.solvers.robust.batch import Batch
+from purereg.solvers.robust.mass_lts import tightest_window
+from purereg.solvers.robust.starts import elemental_fits
 
 from golden_files import cases, dataset
 from support import fit_given, random_data, seeds
