@@ -297,7 +297,7 @@ def test_a_table_written_in_any_layout_is_read_back(file):
         table = read(text, **options)
     assert table.columns == tuple(columns)
     for name, cells in columns.items():
-        if any(isinstance(cell, float) for cell in cells) or set(cells) <= {None, "Na"}:
-            assert_array_equal(table[name], [np.nan if c in (None, "Na") else c for c in cells])
+        if any(isinstance(cell, float) for cell in cells) or set(cells) == {None}:
+            assert_array_equal(table[name], [np.nan if cell is None else cell for cell in cells])
         else:
             assert table[name].tolist() == cells
