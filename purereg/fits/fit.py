@@ -1,8 +1,8 @@
 """What do all fitted models have in common?
 
 Every fit is a plane through the data, so it has coefficients, residuals and predictions: `Fit`.
-Every fitter starts from least squares on the formula's rows and columns (solving.py). Fits that
-also have standard errors go on in wald.py.
+Every fitter starts from least squares on the formula's rows and columns (solve_frame.py). Fits
+that also have standard errors go on in wald.py.
 
 >>> import purereg as pr
 >>> fit = pr.lm("y ~ x", {"x": [0.0, 1, 2, 3], "y": [1.0, 3, None, 8]})

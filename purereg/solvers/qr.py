@@ -39,10 +39,12 @@ from purereg.arrays import Floats, row_blocks
 from purereg.numerics.elementwise import choose
 from purereg.numerics.scaling import binary_scale
 from purereg.numerics.triangular import invert
+from purereg.progress import with_progress
 from purereg.solvers.inputs import as_matrix, check_finite
 
 NEGLIGIBLE = 1e-292  # a smaller sum of squares may have lost digits to underflow
 NARROW = 16  # columns; on 30 to 10,000 rows, the plain loop is quickest up to about this many
+WIDEST = 256  # columns of a panel; on 800 columns, wider ones gained nothing
 
 
 def householder(a: Floats) -> Floats:
@@ -117,22 +119,24 @@ class QR:
 
 
 def factor(columns: Floats) -> Floats:
-    """R, as `triangularise` finds it. More than NARROW columns are taken half at a time.
+    """R, as `triangularise` finds it. More than NARROW columns are taken a panel at a time.
 
-    The loop rewrites all the later columns at every step. It is far quicker to finish the left
-    half first, and then to pass the right half through all those reflections at once.
+    That loop rewrites all the later columns at every step. It is far quicker to finish a panel
+    first, by this same function, and then to pass the rest through all its reflections at once.
     """
     *batch, p, n = columns.shape
-    R, k = np.zeros((*batch, min(n, p), p)), min(n, p) // 2
-    if min(n, p) <= NARROW:
+    R = np.zeros((*batch, k := min(n, p), p))
+    if k <= NARROW:
         triangularise(columns, R)
         return R
-    left, right = columns[..., :k, :], columns[..., k:, :]
-    R[..., :k, :k] = factor(left)
-    reflect_by_all(right, left)
-    R[..., :k, k:] = right[..., :k].mT  # these k rows are finished
-    right[..., :k] = 0
-    R[..., k:, k:] = factor(right[..., k:])
+    panels = row_blocks(k, min((k + 1) // 2, WIDEST))  # two halves, unless those are too wide
+    for panel in with_progress(panels, "QR"):
+        V, later = columns[..., panel, panel.start :], columns[..., panel.stop :, panel.start :]
+        R[..., panel, panel] = factor(V)  # which leaves the panel's v's in V
+        if later.size:
+            reflect_by_all(later, V)
+            R[..., panel, panel.stop :] = columns[..., panel.stop :, panel].mT  # finished rows
+            columns[..., panel.stop :, panel] = 0
     return R
 
 

@@ -87,3 +87,11 @@ def test_the_input_is_not_overwritten():
     A = np.asfortranarray(np.arange(6.0).reshape(3, 2))
     triangular_factor(A), qr(A).Q
     assert A.ravel().tolist() == [0, 1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize("shape", [(620, 600), (530, 700)])
+def test_more_than_two_panels_agree_with_lapack(shape):
+    X = np.random.default_rng(0).normal(size=shape)
+    Q, R = qr(X)
+    assert_allclose(np.abs(R), np.abs(np.linalg.qr(X, "r")), atol=1e-10)
+    assert_allclose(Q @ R, X, atol=1e-12)

@@ -20,6 +20,7 @@ import numpy as np
 
 from purereg.arrays import BLOCK_ROWS, Floats, row_blocks
 from purereg.numerics.scaling import power_of_two
+from purereg.progress import with_progress
 from purereg.solvers.inputs import check_finite
 from purereg.solvers.linear.rank import rounding_noise
 
@@ -66,7 +67,7 @@ class Rescaled:
 
     def blocks(self, size: int = BLOCK_ROWS) -> Iterator[tuple[Floats, Floats | None]]:
         """Each block of rows, and apart from it its weights, since applying those would round."""
-        for rows in row_blocks(len(self.y), size):
+        for rows in with_progress(row_blocks(len(self.y), size), "least squares"):
             block = np.empty((rows.stop - rows.start, len(self.scale)), order="F")
             np.subtract(self.X[rows], self.centre[:-1], out=block[:, :-1])
             np.subtract(self.y[rows], self.centre[-1], out=block[:, -1])
