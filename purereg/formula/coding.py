@@ -30,7 +30,7 @@ import numpy as np
 from purereg.arrays import Floats, Ints
 from purereg.data import Factor
 from purereg.formula.bases import orthogonal_polynomials
-from purereg.formula.values import row_blocks
+from purereg.formula.values import cache_blocks
 
 CONTRASTS = ("treatment", "sum", "helmert", "poly")
 # The levels of a factor and its contrasts; or the suffixes of numeric columns, and "".
@@ -115,7 +115,7 @@ def fill(
     X: Floats, terms: Sequence[Sequence[Part]], values: Mapping[str, Floats | Factor], rows: Ints
 ) -> None:
     """Write the columns of all the terms into X, from these (increasing) rows of the values."""
-    for block in row_blocks(*X.shape):
+    for block in cache_blocks(*X.shape):
         wanted: Any = rows[block]
         if wanted[-1] - wanted[0] == len(wanted) - 1:  # none is left out, so a view will do
             wanted = slice(wanted[0], wanted[-1] + 1)

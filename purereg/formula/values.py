@@ -14,7 +14,7 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from purereg.arrays import Bools, Floats, Ints
+from purereg.arrays import Bools, Floats, Ints, row_blocks
 from purereg.data import Column, Factor, Logical, as_factor, format_number
 from purereg.formula.nodes import Node
 
@@ -138,15 +138,14 @@ def doubtful(columns: Sequence[Column], n: int) -> list[int]:
     if not any(isinstance(column, np.ndarray) and not column.flags.forc for column in columns):
         return [j for j, column in enumerate(columns) if not surely_finite(column)]
     # Columns cut from one matrix or structured array are interleaved: read them together.
-    blocks = row_blocks(n, len(columns))
+    blocks = cache_blocks(n, len(columns))
     pieces = ((j, take(column, block)) for block in blocks for j, column in enumerate(columns))
     return sorted({j for j, piece in pieces if not surely_finite(piece)})
 
 
-def row_blocks(n: int, columns: int) -> list[slice]:
+def cache_blocks(n: int, columns: int) -> list[slice]:
     """Runs of rows short enough for all their columns to stay in the cache, once read."""
-    step = max(BLOCK // (columns or 1), 1024)
-    return [slice(start, start + step) for start in range(0, n, step)]
+    return row_blocks(n, max(BLOCK // (columns or 1), 1024))
 
 
 def take(column: Kind, rows: Ints | slice) -> Kind:
