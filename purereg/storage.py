@@ -83,14 +83,13 @@ class OldFit:
 
 def upgrade_fit(fitter: str, old: Any) -> Fit:
     """Write the old fields in format 2, and open that."""
-    frame, ordinary = frame_from_plain(plain_frame(old.frame)), old.solution
-    ordinary.whitened_residuals = ordinary.residuals
-    ordinary.residuals = old.residuals  # a robust fit's `solution` is worked out afresh below
-    plain = {
+    # 0.1.0 kept only the whitened residuals there. A robust fit's `solution` is replaced below.
+    both = {"whitened_residuals": old.solution.residuals, "residuals": old.residuals}
+    plain: dict[str, Any] = {
         "format": 2,
         "fitter": fitter,
         "frame": plain_frame(old.frame),
-        "solution": {name: getattr(old.solution, name) for name in SOLUTION},
+        "solution": vars(old.solution) | both,
         "solution_coef": vars(old.solution.plane),
         "basis": vars(old.solution.basis),
         "coef": vars(old.plane),
@@ -108,6 +107,7 @@ def upgrade_fit(fitter: str, old: Any) -> Fit:
             fit = open_fit(plain | {"own": gls_fields(old)})
         return fit
 
+    frame = frame_from_plain(plain["frame"])
     own = rlm_fields(old) if fitter == "rlm" else lts_fields(old, frame)
     solution, own["shrinkage"] = resistant_least_squares(frame.X, response(frame), frame.weights)
     # 0.1.0 did not record whether it had shrunk a wild row for this, or by how much.
