@@ -31,6 +31,7 @@ from purereg.arrays import Ints
 from purereg.data import Factor
 from purereg.distributions import dt
 from purereg.errors import PureregError
+from purereg.fits import criteria
 from purereg.fits.fit import Fit
 from purereg.numerics.scaling import norm
 from purereg.progress import with_progress
@@ -123,16 +124,14 @@ def pinned_rows(fit: Fit) -> int:
 
 def bic(fit: Fit) -> float:
     """BIC for normal errors, from the whitener alone, which a user's own estimator has too."""
-    n, k = fit.nobs, getattr(fit, "n_parameters", fit.rank + 1)
-    log_variance = 2 * np.log(norm(fit.whiten(fit.residuals))) - math.log(n)
-    deviance = n * (math.log(2 * math.pi) + log_variance + 1) + fit.whitener.log_det
-    return float(deviance + k * math.log(n))
+    log_lik = criteria.normal_log_lik(np.log(norm(fit.whiten(fit.residuals))), fit.nobs)
+    return float(criteria.bic(log_lik - fit.whitener.log_det / 2, fit.n_parameters, fit.nobs))
 
 
 def gross_bic(rest: Fit, n: int) -> float:
     """BIC for n rows, when each that this fit lacks has a mean of its own, and so no error."""
     m, k = rest.nobs, n - rest.nobs
-    penalty = getattr(rest, "n_parameters", rest.rank + 1) * math.log(m)
+    penalty = rest.n_parameters * math.log(m)
     deviance = (bic(rest) - penalty) * n / m + n * math.log(m / n)  # the same RSS, over n rows
     return float(deviance + penalty + k * (math.log(n) + COST_OF_OUTLIER * k / n))
 

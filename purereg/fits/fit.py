@@ -86,7 +86,7 @@ class Fit:
     @property
     def rank(self) -> int:
         """The number of coefficients that were estimated."""
-        return len(self.solution.kept)
+        return self.solution.rank
 
     @frozen_property
     def fitted(self) -> Floats:
@@ -217,6 +217,11 @@ class Fit:
     def time_name(self) -> str | None:
         """The column that orders the rows in time, if one does."""
         return None
+
+    @property
+    def n_parameters(self) -> int:
+        """How many parameters were estimated: the coefficients, σ, and any of the errors' own."""
+        return self.rank + 1
 
     @property
     def correlation_parameters(self) -> int:

@@ -22,11 +22,11 @@ from typing import TypeGuard
 import numpy as np
 
 from purereg.arrays import Floats
+from purereg.fits.criteria import aic, bic, normal_log_lik
 from purereg.fits.fit import Fit
 from purereg.fits.solve_frame import solve_frame
 from purereg.fits.wald import WaldFit
 from purereg.models.gls_fit import GlsFit
-from purereg.models.lm import normal_log_lik
 from purereg.numerics.scaling import binary_scale
 from purereg.solvers.least_squares import least_squares
 from purereg.solvers.linear.rank import arbitrary_direction
@@ -36,7 +36,7 @@ def criteria(fits: Sequence[WaldFit]) -> dict[str, Floats]:
     """The `df`, `aic`, `bic` and `log_lik` of least-squares fits; by REML if any of them is."""
     reml = uses_reml(fits)
     sizes = np.array([fit.df_residual if reml else fit.nobs for fit in fits])
-    df = np.array([fit.n_parameters if models_errors(fit) else fit.rank + 1 for fit in fits])
+    df = np.array([fit.n_parameters for fit in fits])
     log_lik = np.array(
         [
             normal_log_lik(np.log(fit.solution.residual_norm), size)
@@ -44,8 +44,8 @@ def criteria(fits: Sequence[WaldFit]) -> dict[str, Floats]:
             for fit, size in zip(fits, sizes, strict=True)
         ]
     )
-    aic, bic = 2 * (df - log_lik), np.log(sizes) * df - 2 * log_lik
-    return {"df": df, "aic": aic, "bic": bic, "log_lik": log_lik}
+    aics, bics = np.array(list(map(aic, log_lik, df))), np.array(list(map(bic, log_lik, df, sizes)))
+    return {"df": df, "aic": aics, "bic": bics, "log_lik": log_lik}
 
 
 def models_errors(fit: Fit) -> TypeGuard[GlsFit]:

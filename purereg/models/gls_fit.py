@@ -27,7 +27,7 @@ from purereg.covariance.structure import CorrelationStructure, VarianceStructure
 from purereg.covariance.whitener import Whitener
 from purereg.data import Source, Table
 from purereg.errors import quiet
-from purereg.fits import error_summary
+from purereg.fits import criteria, error_summary
 from purereg.fits.error_columns import TableRows, new_rows_weights
 from purereg.fits.error_intervals import Intervals, intervals, parameter_table, profile_table
 from purereg.fits.fit import Fit
@@ -153,24 +153,22 @@ class GlsFit(WaldFit):
     @property
     def n_parameters(self) -> int:
         """The coefficients, σ, and those of the errors' parameters that were estimated."""
-        return self.rank + 1 + len(self.optimum.theta)
+        return super().n_parameters + len(self.optimum.theta)
 
     @property
     def aic(self) -> float:
         """Akaike's criterion."""
-        return -2 * self.log_lik + 2 * self.n_parameters
+        return criteria.aic(self.log_lik, self.n_parameters)
 
     @property
     def aicc(self) -> float:
         """Akaike's criterion, corrected for few rows (Hurvich and Tsai 1989)."""
-        k = self.n_parameters
-        spare = self.nobs - k - 1
-        return self.aic + 2 * k * (k + 1) / spare if spare > 0 else math.nan
+        return criteria.aicc(self.log_lik, self.n_parameters, self.nobs)
 
     @property
     def bic(self) -> float:
         """Schwarz's criterion."""
-        return -2 * self.log_lik + math.log(self.effective_size) * self.n_parameters
+        return criteria.bic(self.log_lik, self.n_parameters, self.effective_size)
 
     @quiet
     def intervals(self, level: float = 0.95) -> Intervals:
@@ -195,9 +193,9 @@ class GlsFit(WaldFit):
 
     @quiet
     def summary(self) -> Text:
-        criteria = {"AIC": self.aic, "AICc": self.aicc, "BIC": self.bic, "logLik": self.log_lik}
+        figures = {"AIC": self.aic, "AICc": self.aicc, "BIC": self.bic, "logLik": self.log_lik}
         title = f"Generalized least squares fit by {self.method}"
-        return error_summary.page(self, title, criteria, self.errors, self.optimum)
+        return error_summary.page(self, title, figures, self.errors, self.optimum)
 
     @quiet
     def warnings(self) -> list[str]:

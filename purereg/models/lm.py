@@ -26,7 +26,7 @@ import numpy as np
 from purereg.arrays import Floats
 from purereg.distributions import pf
 from purereg.errors import quiet
-from purereg.fits import summary
+from purereg.fits import criteria, summary
 from purereg.fits.deletion import delete_each_row
 from purereg.fits.fit import issue_warnings
 from purereg.fits.solve_frame import solve_frame
@@ -117,27 +117,23 @@ class LinearFit(WaldFit):
     @quiet
     def log_lik(self) -> float:
         """The maximised normal log-likelihood; infinite for an exact fit."""
-        n, weights = len(self.rows), self.frame.weights
-        log_lik = normal_log_lik(np.log(self.solution.residual_norm), n)
-        if weights is not None:  # scaling a row by √w scales its density by √w too
-            log_lik += np.log(weights).sum() / 2
-        return float(log_lik)
+        whitened = criteria.normal_log_lik(np.log(self.solution.residual_norm), self.nobs)
+        return float(whitened - self.whitener.log_det / 2)  # scaling a row scales its density too
 
     @property
     def aic(self) -> float:
         """Akaike's criterion. As in R, σ counts as a parameter."""
-        return -2 * self.log_lik + 2 * (self.rank + 1)
+        return criteria.aic(self.log_lik, self.n_parameters)
 
     @property
     def aicc(self) -> float:
         """AIC corrected for small samples; NaN with fewer than p + 3 rows."""
-        k, spare = self.rank + 1, self.df_residual - 2
-        return self.aic + 2 * k * (k + 1) / spare if spare > 0 else math.nan
+        return criteria.aicc(self.log_lik, self.n_parameters, self.nobs)
 
     @property
     def bic(self) -> float:
         """Schwarz's criterion."""
-        return -2 * self.log_lik + math.log(len(self.rows)) * (self.rank + 1)
+        return criteria.bic(self.log_lik, self.n_parameters, self.nobs)
 
     @cached_property
     def press(self) -> float:
@@ -169,8 +165,3 @@ class LinearFit(WaldFit):
             )
         heading = summary.heading("Linear model, by least squares", self)
         return summary.page(self, heading, summary.residuals(self), summary.tests(self), lines)
-
-
-def normal_log_lik(log_residual_norm: Any, n: int) -> Any:
-    """The log-likelihood of n independent normal errors at the best variance, RSS / n."""
-    return -n * (log_residual_norm + (math.log(2 * math.pi / n) + 1) / 2)
